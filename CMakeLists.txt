@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.18)
+project(berth VERSION 0.1.0 LANGUAGES C CXX)
+
+option(BERTH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(BERTH_TESTS "Build the unit and property tests" OFF)
+option(BERTH_WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Scores must round as Go's do, so no multiply and add may be fused.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral
+                    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
+add_compile_definitions(_GNU_SOURCE BERTH_VERSION="${PROJECT_VERSION}")
+# Assertions guard the ledger's invariants, so they stay in the optimised program.
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g1")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1 -DNDEBUG")
+if(BERTH_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(BERTH_SANITIZE)
+  add_compile_options(-O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined
+                      -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
+                  libcurl openssl libevent simdjson yaml-0.1 libxxhash)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "src/cli/main\\.c$")
+add_library(berth_core STATIC ${sources})
+target_include_directories(berth_core PUBLIC src)
+target_link_libraries(berth_core PUBLIC PkgConfig::LIBRARIES m)
+
+if(EXISTS ${CMAKE_SOURCE_DIR}/src/cli/main.c)
+  add_executable(berth src/cli/main.c)
+  target_link_libraries(berth PRIVATE berth_core)
+endif()
+
+if(BERTH_TESTS)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()

@@ -1,0 +1,137 @@
+#include "base/arena.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+enum {
+    ALIGNMENT = 8,
+    FIRST_BLOCK = 192,
+    LARGEST_BLOCK = 1 << 20,
+    ATOMS_IN_GROUP = 6,
+};
+
+struct arena_block {
+    struct arena_block *older;
+    size_t size;
+    size_t used;
+    char bytes[];
+};
+
+struct arena_atoms {
+    struct arena_atoms *older;
+    size_t count;
+    atom items[ATOMS_IN_GROUP];
+};
+
+static void *take(struct arena *arena, size_t size)
+{
+    struct arena_block *block = arena->block;
+
+    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (!block || size > block->size - block->used) {
+        size_t usual = block ? MIN(2 * block->size, (size_t)LARGEST_BLOCK) : FIRST_BLOCK;
+        size_t block_size = MAX(size, usual);
+
+        block = xmalloc(sizeof(*block) + block_size);
+        *block = (struct arena_block){.older = arena->block, .size = block_size};
+        arena->block = block;
+    }
+    block->used += size;
+    return block->bytes + block->used - size;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+    size_t total;
+
+    if (__builtin_mul_overflow(count, size, &total) || total > SIZE_MAX / 2)
+        abort();
+    return memset(take(arena, total), 0, total);
+}
+
+char *arena_copy_bytes(struct arena *arena, const char *bytes, size_t length)
+{
+    char *copy = take(arena, length + 1);
+
+    if (length)
+        memcpy(copy, bytes, length);
+    copy[length] = '\0';
+    return copy;
+}
+
+char *arena_copy(struct arena *arena, const char *string)
+{
+    return string ? arena_copy_bytes(arena, string, strlen(string)) : NULL;
+}
+
+char *arena_format(struct arena *arena, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+
+    char *string = take(arena, size);
+
+    va_start(arguments, format);
+    vsnprintf(string, size, format, arguments);
+    va_end(arguments);
+    return string;
+}
+
+static atom adopt(struct arena *arena, atom string)
+{
+    if (!arena->atoms || arena->atoms->count == ATOMS_IN_GROUP) {
+        struct arena_atoms *group = take(arena, sizeof(*group));
+
+        group->older = arena->atoms;
+        group->count = 0;
+        arena->atoms = group;
+    }
+    arena->atoms->items[arena->atoms->count++] = string;
+    return string;
+}
+
+atom arena_atom(struct arena *arena, const char *string)
+{
+    return string ? adopt(arena, atom_intern(string)) : NULL;
+}
+
+atom arena_retain(struct arena *arena, atom string)
+{
+    return string ? adopt(arena, atom_retain(string)) : NULL;
+}
+
+void arena_reset(struct arena *arena)
+{
+    for (const struct arena_atoms *group = arena->atoms; group; group = group->older) {
+        for (size_t i = 0; i < group->count; i++)
+            atom_release(group->items[i]);
+    }
+    arena->atoms = NULL;
+
+    struct arena_block *kept = arena->block;
+
+    if (!kept)
+        return;
+    for (struct arena_block *block = kept->older, *older; block; block = older) {
+        older = block->older;
+        if (block->size > kept->size) {
+            free(kept);
+            kept = block;
+        } else {
+            free(block);
+        }
+    }
+    kept->older = NULL;
+    kept->used = 0;
+    arena->block = kept;
+}
+
+void arena_free(struct arena *arena)
+{
+    arena_reset(arena);
+    free(arena->block);
+    arena->block = NULL;
+}

@@ -1,0 +1,38 @@
+/* text.h - a growing string, which may also hold arbitrary bytes.
+ * A zeroed text is empty. It owns its bytes, and keeps a NUL after them once it has any. */
+#pragma once
+
+#include <stdarg.h>
+
+#include "base/util.h"
+
+struct text {
+    char *bytes;
+    size_t length;
+    size_t capacity;
+};
+
+/* Makes room for `extra` more bytes and a NUL. */
+void text_reserve(struct text *text, size_t extra);
+void text_append_bytes(struct text *text, const void *bytes, size_t length);
+void text_append(struct text *text, const char *string);
+void text_append_char(struct text *text, char character);
+void text_format(struct text *text, const char *format, ...) PRINTF_LIKE(2);
+void text_vformat(struct text *text, const char *format, va_list arguments);
+/* Appends a string from outside with its control characters and invalid UTF-8 written as \xNN,
+ * so that it cannot drive a terminal or forge a log line. */
+void text_append_plain(struct text *text, const char *string);
+void text_truncate(struct text *text, size_t length);
+
+/* Borrowed until the text changes; never NULL. */
+const char *text_string(const struct text *text);
+/* Empties the text and hands its string to the caller, who frees it. */
+char *text_take(struct text *text);
+void text_free(struct text *text);
+
+/* True if both are NULL or both have the same characters. */
+bool string_equal(const char *a, const char *b);
+bool string_starts_with(const char *string, const char *prefix);
+bool string_ends_with(const char *string, const char *suffix);
+/* The length of the valid UTF-8 sequence that starts the string, or 0 if it is invalid. */
+size_t utf8_sequence_length(const char *string);
