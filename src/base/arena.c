@@ -23,11 +23,10 @@ struct arena_atoms {
     atom items[ATOMS_IN_GROUP];
 };
 
-static void *take(struct arena *arena, size_t size)
+void arena_reserve(struct arena *arena, size_t size)
 {
     struct arena_block *block = arena->block;
 
-    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (!block || size > block->size - block->used) {
         size_t usual = block ? MIN(2 * block->size, (size_t)LARGEST_BLOCK) : FIRST_BLOCK;
         size_t block_size = MAX(size, usual);
@@ -36,8 +35,14 @@ static void *take(struct arena *arena, size_t size)
         *block = (struct arena_block){.older = arena->block, .size = block_size};
         arena->block = block;
     }
-    block->used += size;
-    return block->bytes + block->used - size;
+}
+
+static void *take(struct arena *arena, size_t size)
+{
+    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    arena_reserve(arena, size);
+    arena->block->used += size;
+    return arena->block->bytes + arena->block->used - size;
 }
 
 void *arena_alloc(struct arena *arena, size_t count, size_t size)

@@ -14,6 +14,8 @@ struct arena {
     struct arena_atoms *atoms;
 };
 
+/* Makes sure that the next `size` bytes come from one block. */
+void arena_reserve(struct arena *arena, size_t size);
 /* Zeroed, and aligned for pointers, doubles and 64-bit integers. */
 NEVER_NULL void *arena_alloc(struct arena *arena, size_t count, size_t size);
 NEVER_NULL char *arena_copy_bytes(struct arena *arena, const char *bytes, size_t length);

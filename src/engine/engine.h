@@ -1,0 +1,51 @@
+/* engine.h - the scheduler: events and the time go in, effects come out.
+ *
+ * The engine does no I/O, reads no clock and iterates in no hash order, so the same calls always
+ * give the same effects. One thread only. `now` must not go backwards.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "model/effect.h"
+#include "model/event.h"
+#include "model/policy.h"
+#include "model/view.h"
+
+struct engine;
+
+/* How much one step may do. A driver sets these from the room in its writer, so that decisions are
+ * made just ahead of the writes and nothing queues up behind them. */
+struct step_limits {
+    size_t binds;
+    size_t reports;  /* effects that only inform, such as EFFECT_WAITING */
+    size_t attempts; /* tries at placement, whether or not they succeed */
+};
+
+#define STEP_UNLIMITED ((struct step_limits){SIZE_MAX, SIZE_MAX, SIZE_MAX})
+
+/* Takes the policy, also on failure. Fails if it names a plugin that doesn't exist. */
+struct engine *engine_create(struct policy *policy, struct error *error);
+/* Accepts NULL. */
+void engine_destroy(struct engine *engine);
+
+void engine_apply(struct engine *engine, const struct event *event, millis now);
+/* Appends effects to out. True if it stopped at the limit on attempts, so that another step should
+ * follow at once. Otherwise step again after an event, when a limit that was reached has room, or
+ * at engine_next_wake. A step with nothing to do costs next to nothing. */
+bool engine_step(struct engine *engine, millis now, struct step_limits limits, struct effects *out);
+/* When the next timer is due, or NEVER. */
+millis engine_next_wake(const struct engine *engine);
+
+/* Recomputes every sum from nothing. On a difference, says what it is and returns false. */
+bool engine_audit(const struct engine *engine, struct error *error);
+
+/* In the order in which the nodes were first seen, while none has been deleted. */
+void engine_view_nodes(const struct engine *engine, struct arena *arena, struct node_views *out);
+/* Judges every node for the pod as things stand, changing nothing. A pod that has its room gets
+ * only its node. False if the engine has no such pod. */
+bool engine_explain(struct engine *engine, const char *pod_uid, struct arena *arena,
+                    struct explanation *out);
+/* Asks for *out to be filled in at the moment that a step places this pod, with the scores that
+ * chose its node. All three are borrowed until then. One pod at a time. */
+void engine_trace(struct engine *engine, const char *pod_uid, struct arena *arena,
+                  struct explanation *out);

@@ -1,0 +1,39 @@
+/* node.h - a node as placement sees it. Ownership is as in object.h. */
+#pragma once
+
+#include "model/object.h"
+#include "model/resources.h"
+#include "model/selector.h"
+
+enum taint_effect {
+    TAINT_ANY_EFFECT, /* in tolerations only */
+    TAINT_NO_SCHEDULE,
+    TAINT_PREFER_NO_SCHEDULE,
+    TAINT_NO_EXECUTE,
+};
+
+struct taint {
+    atom key;
+    atom value; /* "" if it has none */
+    enum taint_effect effect;
+};
+
+/* One entry for each name of each image. */
+struct image {
+    atom name;
+    int64_t size;
+};
+
+struct node {
+    struct object object;
+    struct labels labels;
+    struct resources allocatable;
+    SLICE(struct taint) taints;
+    SLICE(struct image) images;
+    bool unschedulable;
+};
+
+static inline struct node *node_create(void)
+{
+    return object_create(OBJECT_NODE, sizeof(struct node));
+}

@@ -1,0 +1,29 @@
+/* object.h - what every thing that berth is told about has in common.
+ *
+ * Each kind's struct starts with a struct object, whose arena holds the struct itself and all that
+ * it points to. An object has one owner, and is not changed once its dialect has filled it in: an
+ * update is a new object. Fields that berth doesn't read are not kept.
+ */
+#pragma once
+
+#include "base/arena.h"
+
+enum object_kind {
+    OBJECT_POD,
+    OBJECT_NODE,
+    OBJECT_KIND_COUNT,
+};
+
+struct object {
+    struct arena arena;
+    enum object_kind kind;
+    atom namespace; /* NULL for cluster-wide kinds */
+    const char *name;
+    const char *uid; /* never NULL for a pod; offline drivers make one up */
+    millis created;  /* 0 if unknown; then what came first is older */
+};
+
+/* A zeroed struct of the given size that starts with a struct object. */
+NEVER_NULL void *object_create(enum object_kind kind, size_t size);
+/* Accepts NULL. */
+void object_free(struct object *object);

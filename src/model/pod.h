@@ -1,0 +1,52 @@
+/* pod.h - a pod as last observed. Ownership is as in object.h.
+ * berth never writes its own decisions here: an assumed node lives in the ledger's allocation. */
+#pragma once
+
+#include "model/object.h"
+#include "model/shape.h"
+
+enum pod_phase {
+    POD_PENDING,
+    POD_RUNNING, /* Unknown too */
+    POD_SUCCEEDED,
+    POD_FAILED,
+};
+
+/* The controlling owner; all NULL if there is none. */
+struct owner {
+    atom kind;
+    atom name;
+    atom uid;
+};
+
+struct pod {
+    struct object object;
+    /* References that the pod owns; never NULL. */
+    const struct shape *shape;
+    const struct identity *identity;
+
+    atom scheduler_name;
+    atom node_name; /* NULL while unbound */
+    struct owner owner;
+    int32_t priority;
+    enum pod_phase phase;
+    bool terminating;
+    const char *gates; /* the scheduling gates' names, joined by ", "; NULL if there are none */
+    /* Why berth can't place this pod at all, as a sentence: a constraint that it can't honour, or a
+     * field that it can't read. NULL if there is no such thing. */
+    const char *unsupported;
+    /* Its PodScheduled=False condition; both NULL if it has none, or is bound. */
+    atom shown_reason;
+    atom shown_message;
+};
+
+static inline struct pod *pod_create(void)
+{
+    return object_create(OBJECT_POD, sizeof(struct pod));
+}
+
+/* A finished pod holds nothing. */
+static inline bool pod_finished(const struct pod *pod)
+{
+    return pod->phase == POD_SUCCEEDED || pod->phase == POD_FAILED;
+}

@@ -1,0 +1,13 @@
+#include "model/reason.h"
+
+const char *reason_name(enum reason reason)
+{
+    static const char *const names[REASON_COUNT] = {
+        [REASON_UNSCHEDULABLE] = "Unschedulable",
+        [REASON_GATED] = "SchedulingGated",
+        [REASON_UNSUPPORTED] = "Unsupported",
+        [REASON_BIND_FAILED] = "SchedulerError",
+    };
+
+    return names[reason];
+}

@@ -1,0 +1,13 @@
+/* reason.h - the kinds of cause for which a pod waits. */
+#pragma once
+
+enum reason {
+    REASON_UNSCHEDULABLE, /* no node takes it; the only reason on which autoscalers act */
+    REASON_GATED,         /* never written to the cluster: the API server has said it */
+    REASON_UNSUPPORTED,
+    REASON_BIND_FAILED,
+    REASON_COUNT,
+};
+
+/* The word in `plan`'s JSON and in the PodScheduled condition. */
+const char *reason_name(enum reason reason);
