@@ -35,10 +35,8 @@ add_library(berth_core STATIC ${sources})
 target_include_directories(berth_core PUBLIC src)
 target_link_libraries(berth_core PUBLIC PkgConfig::LIBRARIES m)
 
-if(EXISTS ${CMAKE_SOURCE_DIR}/src/cli/main.c)
-  add_executable(berth src/cli/main.c)
-  target_link_libraries(berth PRIVATE berth_core)
-endif()
+add_executable(berth src/cli/main.c)
+target_link_libraries(berth PRIVATE berth_core)
 
 if(BERTH_TESTS)
   enable_testing()
