@@ -8,6 +8,11 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "base/text.h"
+
+enum {
+    VALUE_MAX_DEPTH = 200
+};
 
 enum value_type {
     VALUE_NULL,
@@ -20,11 +25,13 @@ enum value_type {
 
 struct value {
     enum value_type type;
-    uint32_t line;    /* from 1; 0 if unknown */
-    const char *key;  /* its name in the parent object, else NULL */
-    const char *text; /* a scalar: a string's content, a number's digits, "true" or "false" */
+    uint32_t line;        /* from 1; 0 if unknown */
+    const char *key;      /* its name in the parent object, else NULL */
+    const char *text;     /* a scalar: a string's content, a number's digits, "true" or "false" */
+    const char *spelling; /* what the YAML said, if not the same: 0x1f, 1_000, yes */
     struct value *parent;
     struct value *first; /* an array's items or an object's members, in source order */
+    struct value *last;
     struct value *next;
     size_t count; /* of items or members */
 };
@@ -36,9 +43,45 @@ const struct value *value_at(const struct value *object, const char *path);
 /* The text of the scalar at the path, else NULL. */
 const char *value_text_at(const struct value *object, const char *path);
 
-/* Sets the error to "LINE: spec.containers[0].name: CAUSE", and returns false. */
+/* Sets the error to "LINE: spec.containers[0].name: CAUSE", and returns false. An unknown line and
+ * an empty path are left out. */
 bool value_fail(const struct value *value, struct error *error, const char *format, ...)
     PRINTF_LIKE(3);
+
+/* Turns "LINE: ..." into "FILE:LINE: ...", and any other message into "FILE: ...". Returns false.
+ */
+bool error_in_file(struct error *error, const char *file);
+/* Appends "spec.containers[0].name". */
+void value_append_path(struct text *out, const struct value *value);
+
+/* Typed readers, for use with value_get. NULL stands for an absent field: they succeed and leave
+ * *out alone, so set the default first. A number may be quoted, and a string may be a bare number.
+ */
+bool value_as_string(const struct value *value, const char **out, struct error *error);
+bool value_as_bool(const struct value *value, bool *out, struct error *error);
+bool value_as_integer(const struct value *value, int64_t lowest, int64_t highest, int64_t *out,
+                      struct error *error);
+bool value_as_double(const struct value *value, double *out, struct error *error);
+/* *out is the index of the string among the choices, which end with NULL. */
+bool value_as_choice(const struct value *value, const char *const *choices, int *out,
+                     struct error *error);
+bool value_check_array(const struct value *value, struct error *error);
+bool value_check_object(const struct value *value, struct error *error);
+/* The member with this key; fails if it is absent or null. */
+const struct value *value_require(const struct value *object, const char *key, struct error *error);
+/* Fails unless the value is absent, or an object whose keys are all known. The list ends with NULL.
+ * The message suggests a known key that is spelt much the same. */
+bool value_check_keys(const struct value *object, const char *const *known, struct error *error);
+/* Fails if the object itself has a key twice. */
+bool value_check_unique_keys(const struct value *object, struct error *error);
+
+/* Copies the text, which is NULL for all but scalars. */
+struct value *value_create(struct arena *arena, enum value_type type, const char *text);
+/* Makes the child the last of its parent's, and returns it. The key, NULL in an array, is borrowed.
+ */
+struct value *value_append(struct value *parent, const char *key, struct value *child);
+/* A deep copy that keeps its lines, and has no parent and no key. NULL for NULL. */
+struct value *value_copy(struct arena *arena, const struct value *value);
 
 /* Declares `child` as each item or member. Accepts NULL. */
 #define VALUE_EACH(child, container) \

@@ -1,0 +1,37 @@
+/* kinds.h - the kinds of API object that berth reads. Every driver goes through this table. */
+#pragma once
+
+#include "codec/value.h"
+#include "model/object.h"
+
+/* Zeroed options suit objects that come from the API server. */
+struct decode_options {
+    /* The object is from a user's file: apply the API server's defaults, and fail on what it would
+     * refuse. A manifest with no UID gets "NAMESPACE/NAME", or "NAME" if it has no namespace. One
+     * with only a generateName gets a name that is unique in this process. */
+    bool manifest;
+    const char *default_namespace; /* NULL for "default" */
+};
+
+struct kind {
+    const char *api_version; /* "v1", "apps/v1" */
+    const char *name;        /* "Pod" */
+    const char *plural;      /* "pods" */
+    const char *path;        /* of the collection across all namespaces: "/api/v1/pods" */
+    bool namespaced;
+    enum object_kind object_kind;
+    /* A new object that does not point into the tree, or NULL. It reads neither kind nor
+     * apiVersion, which the items of a list lack. A pod from the API server fails only if it has no
+     * name or UID: any other fault is put in its `unsupported`. */
+    struct object *(*decode)(const struct value *value, const struct decode_options *options,
+                             struct error *error);
+};
+
+extern const struct kind kinds[];
+extern const size_t kind_count;
+
+/* NULL if berth doesn't read this kind. Either argument may be NULL, and then nothing is found. */
+const struct kind *kind_find(const char *api_version, const char *name);
+/* For EVENT_DELETE: an object from the API server, with only its struct object filled in. */
+struct object *kind_decode_metadata(const struct kind *kind, const struct value *value,
+                                    struct error *error);
