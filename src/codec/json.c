@@ -1,0 +1,170 @@
+#include "codec/json.h"
+
+#include <ctype.h>
+
+#include "codec/json_shim.h"
+
+struct json_builder {
+    struct arena *arena;
+    struct value *root;
+    struct value *open;
+    int depth;
+    /* Lines cost one comparison a value and one search a line, so the hot path keeps them too. */
+    const char *text;
+    size_t length;
+    uint32_t line;
+    size_t line_end;
+};
+
+static size_t find_line_end(const struct json_builder *builder, size_t from)
+{
+    const char *end = memchr(builder->text + from, '\n', builder->length - from);
+
+    return end ? (size_t)(end - builder->text) : SIZE_MAX;
+}
+
+/* Offsets must not go backwards. */
+static uint32_t line_at(struct json_builder *builder, size_t offset)
+{
+    while (builder->line_end < offset) {
+        builder->line++;
+        builder->line_end = find_line_end(builder, builder->line_end + 1);
+    }
+    return builder->line;
+}
+
+static bool is_space(char character)
+{
+    return character == ' ' || character == '\n' || character == '\t' || character == '\r';
+}
+
+/* Skips one or more digits; NULL if there are none. */
+static const char *skip_digits(const char *text)
+{
+    if (!isdigit((unsigned char)*text))
+        return NULL;
+    while (isdigit((unsigned char)*text))
+        text++;
+    return text;
+}
+
+static bool is_number(const char *text)
+{
+    text += *text == '-';
+    text = *text == '0' ? text + 1 : skip_digits(text);
+    if (text && *text == '.')
+        text = skip_digits(text + 1);
+    if (text && (*text == 'e' || *text == 'E'))
+        text = skip_digits(text + 1 + (text[1] == '+' || text[1] == '-'));
+    return text && !*text;
+}
+
+static const char *copy_string(struct arena *arena, const char *bytes, size_t length)
+{
+    char *copy = arena_copy_bytes(arena, bytes, length);
+
+    for (size_t at = strlen(copy); at < length; at += strlen(copy + at))
+        copy[at] = '\x1a';
+    return copy;
+}
+
+static bool read_word(struct arena *arena, const struct json_token *token, struct value *value)
+{
+    size_t length = token->text_length;
+
+    while (length && is_space(token->text[length - 1]))
+        length--;
+
+    const char *word = copy_string(arena, token->text, length);
+
+    if (is_number(word))
+        value->type = VALUE_NUMBER;
+    else if (strcmp(word, "true") == 0 || strcmp(word, "false") == 0)
+        value->type = VALUE_BOOL;
+    else
+        return strcmp(word, "null") == 0;
+    value->text = word;
+    return true;
+}
+
+const char *json_builder_add(struct json_builder *builder, const struct json_token *token)
+{
+    struct arena *arena = builder->arena;
+    struct value *value = arena_new(arena, struct value);
+
+    value->line = line_at(builder, token->offset);
+    if (builder->open) {
+        const char *key = token->key ? copy_string(arena, token->key, token->key_length) : NULL;
+
+        value_append(builder->open, key, value);
+    } else {
+        builder->root = value;
+    }
+    if (token->type == JSON_STRING) {
+        value->type = VALUE_STRING;
+        value->text = copy_string(arena, token->text, token->text_length);
+        return NULL;
+    }
+    if (token->type == JSON_WORD)
+        return read_word(arena, token, value) ? NULL : "a value is missing or misspelt";
+    value->type = token->type == JSON_OBJECT ? VALUE_OBJECT : VALUE_ARRAY;
+    builder->open = value;
+    return ++builder->depth > VALUE_MAX_DEPTH ? "it is nested too deeply" : NULL;
+}
+
+void json_builder_close(struct json_builder *builder)
+{
+    builder->open = builder->open->parent;
+    builder->depth--;
+}
+
+/* simdjson can't walk a bare scalar as it does any other value, so put it in an array. */
+static struct value *parse_scalar(struct arena *arena, const char *text, size_t length,
+                                  uint32_t line, struct error *error)
+{
+    struct text wrapped = {0};
+
+    text_append_char(&wrapped, '[');
+    text_append_bytes(&wrapped, text, length);
+    text_append_char(&wrapped, ']');
+
+    struct value *array = json_parse_from_line(arena, wrapped.bytes, wrapped.length, line, error);
+
+    text_free(&wrapped);
+    if (!array)
+        return NULL;
+    if (array->count != 1) {
+        value_fail(array, error, "invalid JSON: there must be exactly one value");
+        return NULL;
+    }
+    array->first->parent = NULL;
+    return array->first;
+}
+
+struct value *json_parse_from_line(struct arena *arena, const char *text, size_t length,
+                                   uint32_t line, struct error *error)
+{
+    size_t offset = 0;
+
+    while (offset < length && is_space(text[offset]))
+        offset++;
+    if (offset == length || (text[offset] != '{' && text[offset] != '['))
+        return parse_scalar(arena, text, length, line, error);
+
+    struct json_builder builder = {.arena = arena, .text = text, .length = length, .line = line};
+
+    builder.line_end = find_line_end(&builder, 0);
+
+    const char *cause = json_shim_walk(text, length, &builder, &offset);
+
+    if (!cause)
+        return builder.root;
+    error_set(error, "%u: invalid JSON: %s", line_at(&builder, offset == SIZE_MAX ? 0 : offset),
+              cause);
+    return NULL;
+}
+
+struct value *json_parse(struct arena *arena, const char *text, size_t length, struct error *error)
+{
+    return json_parse_from_line(arena, text, length, 1, error);
+}

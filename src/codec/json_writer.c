@@ -1,0 +1,157 @@
+#include "codec/json_writer.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+static void write_escape(struct text *out, unsigned char byte)
+{
+    if (byte == '"' || byte == '\\')
+        text_format(out, "\\%c", byte);
+    else if (byte == '\n')
+        text_append(out, "\\n");
+    else if (byte == '\t')
+        text_append(out, "\\t");
+    else
+        text_format(out, "\\u%04x", byte < 0x80 ? byte : 0xfffd);
+}
+
+static void write_quoted(struct text *out, const char *string)
+{
+    const char *unwritten = string;
+
+    text_append_char(out, '"');
+    while (*string) {
+        unsigned char byte = (unsigned char)*string;
+        size_t length = byte < 0x80 ? 1 : utf8_sequence_length(string);
+
+        if (length && byte >= ' ' && byte != '"' && byte != '\\' && byte != 0x7f) {
+            string += length;
+            continue;
+        }
+        text_append_bytes(out, unwritten, (size_t)(string - unwritten));
+        write_escape(out, byte);
+        unwritten = ++string;
+    }
+    text_append_bytes(out, unwritten, (size_t)(string - unwritten));
+    text_append_char(out, '"');
+}
+
+static void start_line(const struct json_writer *json)
+{
+    if (!json->indented)
+        return;
+    text_append_char(json->out, '\n');
+    for (int level = 0; level < json->depth; level++)
+        text_append(json->out, "  ");
+}
+
+static void start_value(struct json_writer *json, const char *key)
+{
+    if (json->depth) {
+        if (json->after_value)
+            text_append_char(json->out, ',');
+        start_line(json);
+    }
+    if (key) {
+        write_quoted(json->out, key);
+        text_append(json->out, json->indented ? ": " : ":");
+    }
+    json->after_value = true;
+}
+
+static void write_word(struct json_writer *json, const char *key, const char *word)
+{
+    start_value(json, key);
+    text_append(json->out, word);
+}
+
+static void begin(struct json_writer *json, const char *key, const char *bracket)
+{
+    write_word(json, key, bracket);
+    json->depth++;
+    json->after_value = false;
+}
+
+static void end(struct json_writer *json, char bracket)
+{
+    json->depth--;
+    if (json->after_value)
+        start_line(json);
+    text_append_char(json->out, bracket);
+    json->after_value = true;
+}
+
+void json_begin_object(struct json_writer *json, const char *key)
+{
+    begin(json, key, "{");
+}
+
+void json_end_object(struct json_writer *json)
+{
+    end(json, '}');
+}
+
+void json_begin_array(struct json_writer *json, const char *key)
+{
+    begin(json, key, "[");
+}
+
+void json_end_array(struct json_writer *json)
+{
+    end(json, ']');
+}
+
+void json_string(struct json_writer *json, const char *key, const char *string)
+{
+    if (!string) {
+        json_null(json, key);
+        return;
+    }
+    start_value(json, key);
+    write_quoted(json->out, string);
+}
+
+void json_integer(struct json_writer *json, const char *key, int64_t number)
+{
+    start_value(json, key);
+    text_format(json->out, "%" PRId64, number);
+}
+
+void json_double(struct json_writer *json, const char *key, double number)
+{
+    char digits[32] = "null";
+
+    for (int precision = 15; isfinite(number) && precision <= 17; precision++) {
+        snprintf(digits, sizeof(digits), "%.*g", precision, number);
+        if (strtod(digits, NULL) == number)
+            break;
+    }
+    write_word(json, key, digits);
+}
+
+void json_bool(struct json_writer *json, const char *key, bool truth)
+{
+    write_word(json, key, truth ? "true" : "false");
+}
+
+void json_null(struct json_writer *json, const char *key)
+{
+    write_word(json, key, "null");
+}
+
+void json_value(struct json_writer *json, const char *key, const struct value *value)
+{
+    if (!value || value->type == VALUE_NULL) {
+        json_null(json, key);
+    } else if (value->type == VALUE_STRING) {
+        json_string(json, key, value->text);
+    } else if (value->text) {
+        write_word(json, key, value->text);
+    } else {
+        begin(json, key, value->type == VALUE_OBJECT ? "{" : "[");
+        VALUE_EACH (child, value)
+            json_value(json, child->key, child);
+        end(json, value->type == VALUE_OBJECT ? '}' : ']');
+    }
+}

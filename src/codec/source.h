@@ -1,0 +1,20 @@
+/* source.h - the bytes of a user's file, as UTF-8. For document.c.
+ * A source starts zeroed, owns whatever it had to map or convert, and is closed even on failure. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+struct source {
+    const char *bytes; /* with no final NUL */
+    size_t length;
+    void *mapping;
+    size_t mapping_length;
+    struct text buffer;
+};
+
+/* The path "-" is standard input. */
+bool source_open(struct source *source, const char *path, struct error *error);
+/* Drops a byte-order mark and converts UTF-16. */
+bool source_make_utf8(struct source *source, struct error *error);
+void source_close(struct source *source);

@@ -1,0 +1,133 @@
+/* value.c - finding, building and naming values. The typed readers are in value_read.c. */
+#include "codec/value.h"
+
+static const struct value *find_member(const struct value *object, const char *key, size_t length)
+{
+    if (!object || object->type != VALUE_OBJECT)
+        return NULL;
+    VALUE_EACH (member, object) {
+        if (member->key[0] == key[0] && strncmp(member->key, key, length) == 0 &&
+            !member->key[length])
+            return member->type == VALUE_NULL ? NULL : member;
+    }
+    return NULL;
+}
+
+const struct value *value_get(const struct value *object, const char *key)
+{
+    if (!object || object->type != VALUE_OBJECT)
+        return NULL;
+    VALUE_EACH (member, object) {
+        if (member->key[0] == key[0] && strcmp(member->key, key) == 0)
+            return member->type == VALUE_NULL ? NULL : member;
+    }
+    return NULL;
+}
+
+const struct value *value_at(const struct value *object, const char *path)
+{
+    for (const char *dot = strchr(path, '.'); dot; dot = strchr(path, '.')) {
+        object = find_member(object, path, (size_t)(dot - path));
+        path = dot + 1;
+    }
+    return value_get(object, path);
+}
+
+const char *value_text_at(const struct value *object, const char *path)
+{
+    const struct value *value = value_at(object, path);
+
+    return value ? value->text : NULL;
+}
+
+static size_t index_in_parent(const struct value *value)
+{
+    size_t index = 0;
+
+    for (const struct value *item = value->parent->first; item && item != value; item = item->next)
+        index++;
+    return index;
+}
+
+void value_append_path(struct text *out, const struct value *value)
+{
+    if (!value || !value->parent)
+        return;
+    value_append_path(out, value->parent);
+    if (!value->key) {
+        text_format(out, "[%zu]", index_in_parent(value));
+        return;
+    }
+    if (value->parent->parent)
+        text_append_char(out, '.');
+    text_append_plain(out, value->key);
+}
+
+bool value_fail(const struct value *value, struct error *error, const char *format, ...)
+{
+    struct text cause = {0};
+    struct text message = {0};
+    va_list arguments;
+
+    va_start(arguments, format);
+    text_vformat(&cause, format, arguments);
+    va_end(arguments);
+
+    if (value && value->line)
+        text_format(&message, "%u: ", value->line);
+    if (value && value->parent) {
+        value_append_path(&message, value);
+        text_append(&message, ": ");
+    }
+    text_append_plain(&message, text_string(&cause));
+    error_set(error, "%s", text_string(&message));
+    text_free(&cause);
+    text_free(&message);
+    return false;
+}
+
+bool error_in_file(struct error *error, const char *file)
+{
+    struct error inner = *error;
+    size_t digits = strspn(inner.message, "0123456789");
+    bool has_line = digits && inner.message[digits] == ':';
+
+    return error_set(error, "%s:%s%s", file, has_line ? "" : " ", inner.message);
+}
+
+struct value *value_create(struct arena *arena, enum value_type type, const char *text)
+{
+    struct value *value = arena_new(arena, struct value);
+
+    value->type = type;
+    value->text = arena_copy(arena, text);
+    return value;
+}
+
+struct value *value_append(struct value *parent, const char *key, struct value *child)
+{
+    child->key = key;
+    child->parent = parent;
+    child->next = NULL;
+    if (parent->last)
+        parent->last->next = child;
+    else
+        parent->first = child;
+    parent->last = child;
+    parent->count++;
+    return child;
+}
+
+struct value *value_copy(struct arena *arena, const struct value *value)
+{
+    if (!value)
+        return NULL;
+
+    struct value *copy = value_create(arena, value->type, value->text);
+
+    copy->line = value->line;
+    copy->spelling = arena_copy(arena, value->spelling);
+    VALUE_EACH (child, value)
+        value_append(copy, arena_copy(arena, child->key), value_copy(arena, child));
+    return copy;
+}
