@@ -38,6 +38,8 @@ target_link_libraries(berth_core PUBLIC PkgConfig::LIBRARIES m)
 add_executable(berth src/cli/main.c)
 target_link_libraries(berth PRIVATE berth_core)
 
+add_subdirectory(bench)
+
 if(BERTH_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)

@@ -1,0 +1,68 @@
+# The front door to CMake and to scripts/. docs/development.md describes each target.
+
+JOBS ?= $(shell nproc)
+PYTHON_RUN = PYTHONPATH=tests/e2e scripts/python
+LAUNCHER = $(shell command -v ccache)
+
+# $(call build,FOLDER,CMAKE OPTIONS,TARGETS)
+define build
+	@cmake -S . -B build/$(1) -G Ninja --log-level=WARNING $(2) \
+	    -DCMAKE_C_COMPILER_LAUNCHER=$(LAUNCHER) -DCMAKE_CXX_COMPILER_LAUNCHER=$(LAUNCHER) >/dev/null
+	@cmake --build build/$(1) --parallel $(JOBS) --target $(3)
+endef
+
+RELEASE = -DCMAKE_BUILD_TYPE=Release -DCMAKE_RUNTIME_OUTPUT_DIRECTORY="$(CURDIR)/build"
+SANITIZED = -DBERTH_SANITIZE=ON -DBERTH_TESTS=ON
+STRICT = -DCMAKE_BUILD_TYPE=Release -DBERTH_WERROR=ON -DBERTH_TESTS=ON
+PYTEST = BERTH="$(CURDIR)/build/sanitized/berth" scripts/python -m pytest -q $(ARGS)
+
+.PHONY: berth demo sanitized test test-unit test-cli test-e2e lint format bench clean
+.NOTPARALLEL:
+
+berth:
+	@scripts/dependencies build
+	$(call build,release,$(RELEASE),berth)
+
+demo: berth
+	@scripts/dependencies harness
+	@if scripts/control-plane etcd kube-apiserver; then \
+	    $(PYTHON_RUN) scripts/demo.py examples/gpu-cluster; \
+	else \
+	    echo "There is no control plane to be had, so this is the same example with no cluster:"; \
+	    echo "$$ build/berth plan -f examples/gpu-cluster"; \
+	    build/berth plan -f examples/gpu-cluster; \
+	fi
+
+sanitized:
+	@scripts/dependencies build harness test
+	$(call build,sanitized,$(SANITIZED),all)
+
+test: test-unit test-cli test-e2e
+
+test-unit: sanitized
+	@ctest --test-dir build/sanitized --parallel $(JOBS) --output-on-failure --no-tests=error
+
+test-cli: sanitized
+	@$(PYTEST) tests/cli
+
+test-e2e: sanitized
+	@scripts/control-plane
+	@$(PYTEST) tests/e2e
+
+lint:
+	@scripts/dependencies build harness test lint
+	$(call build,strict,$(STRICT),all ceiling)
+	@JOBS=$(JOBS) scripts/lint build/strict
+
+format:
+	@scripts/dependencies lint
+	@find src tests bench \( -name '*.[ch]' -o -name '*.cpp' \) -exec clang-format -i {} +
+
+bench:
+	@scripts/dependencies build harness
+	@scripts/control-plane etcd kube-apiserver kube-scheduler
+	$(call build,release,$(RELEASE),berth ceiling)
+	@$(PYTHON_RUN) -m bench $(ARGS)
+
+clean:
+	rm -rf build

@@ -1,0 +1,1 @@
+"""berth measured beside the real kube-scheduler. `make bench ARGS=--help` lists the options."""

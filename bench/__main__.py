@@ -1,0 +1,54 @@
+"""Runs the rows of the benchmark. Results go to standard output, progress to standard error."""
+
+import argparse
+import os
+import platform
+import re
+from pathlib import Path
+from typing import Callable
+
+from . import drain
+from .rounds import Options
+
+ROWS: dict[str, Callable[[Options], None]] = {
+    "drain": drain.run,
+}
+
+
+def positive(text: str) -> int:
+    if int(text) <= 0:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def parse_options() -> tuple[list[str], Options]:
+    parser = argparse.ArgumentParser(prog="make bench ARGS=...")
+    parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS), help="default: all")
+    parser.add_argument("--nodes", type=positive, default=5000, help="default: %(default)s")
+    parser.add_argument("--pods", type=positive, default=10000, help="default: %(default)s")
+    parser.add_argument("--rounds", type=positive, default=3, help="default: %(default)s")
+    parser.add_argument(
+        "--contestants",
+        nargs="+",
+        choices=drain.CONTESTANTS,
+        default=list(drain.CONTESTANTS),
+        help="default: all",
+    )
+    given = parser.parse_args()
+    return given.rows, Options(given.nodes, given.pods, given.rounds, given.contestants)
+
+
+def describe_machine() -> str:
+    models = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return f"{len(os.sched_getaffinity(0))} cores of {models[0] if models else platform.machine()}"
+
+
+def main() -> None:
+    rows, options = parse_options()
+    print(describe_machine(), flush=True)
+    for row in rows:
+        ROWS[row](options)
+
+
+if __name__ == "__main__":
+    main()

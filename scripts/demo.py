@@ -1,0 +1,99 @@
+"""Runs berth on a real API server with the manifests of one folder, and shows what it did."""
+
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+from typing import Iterator
+
+import yaml
+
+from harness import Berth, Cluster, ControlPlane, Object, condition, node_of, wait_until
+from harness.capacity import allocatable, usage_by_node
+from harness.objects import GPU
+
+WORKLOAD = "demo/workload"
+
+
+def pods_of(workload: Object) -> Iterator[Object]:
+    """Stands in for the Job and Deployment controllers, which the demo does not run."""
+    name, spec = workload["metadata"]["name"], workload["spec"]
+    for index in range(spec.get("replicas", spec.get("parallelism", 1))):
+        labels = {**spec["template"].get("metadata", {}).get("labels", {}), WORKLOAD: name}
+        yield {
+            "apiVersion": "v1",
+            "kind": "Pod",
+            "metadata": {"name": f"{name}-{index}", "labels": labels},
+            "spec": spec["template"]["spec"],
+        }
+
+
+def load(cluster: Cluster, folder: Path) -> None:
+    for path in sorted(folder.glob("*.yaml")):
+        for item in yaml.safe_load_all(path.read_text()):
+            cluster.create(*(pods_of(item) if item["kind"] in ("Deployment", "Job") else [item]))
+
+
+def workload_of(pod: Object) -> str:
+    return str(pod["metadata"].get("labels", {}).get(WORKLOAD, pod["metadata"]["name"]))
+
+
+def wait_decided(cluster: Cluster) -> None:
+    wait_until(lambda: all(map(condition, cluster.api.items("Pod"))), "a decision on every pod")
+
+
+def show(cluster: Cluster) -> None:
+    pods = [pod for pod in cluster.api.items("Pod") if pod["status"]["phase"] != "Succeeded"]
+    usage = usage_by_node(pods)
+    print(f"\n  {'NODE':8}{'GPUS':15}{'CPUS':8}PODS")
+    for node in cluster.api.items("Node"):
+        name, room = node["metadata"]["name"], allocatable(node)
+        used, total = int(usage[name].get(GPU, 0)), int(room.get(GPU, 0))
+        gpus = f"{'█' * used + '░' * (total - used):9}{used}/{total}" if total else ""
+        cpus = f"{float(usage[name].get('cpu', 0)):g}/{room['cpu']}"
+        counts = Counter(workload_of(pod) for pod in pods if node_of(pod) == name)
+        summary = ", ".join(f"{count} {workload}" for workload, count in counts.items())
+        print(f"  {name:8}{gpus:15}{cpus:8}{summary}".rstrip())
+    print()
+    for pod in pods:
+        if not node_of(pod):
+            print(f"  {pod['metadata']['name']} waits: {condition(pod).get('message')}")
+    if faults := cluster.over_capacity():
+        raise RuntimeError(f"nodes are over capacity: {faults}")
+
+
+def finish_workload(cluster: Cluster, name: str) -> None:
+    def bound() -> int:
+        return sum(1 for pod in cluster.api.items("Pod") if node_of(pod))
+
+    before = bound()
+    for pod in cluster.api.items("Pod", labelSelector=f"{WORKLOAD}={name}"):
+        cluster.set_phase(pod["metadata"]["name"], "Succeeded")
+    wait_until(lambda: bound() > before, "a waiting pod to take the room")
+
+
+def main(example: Path) -> None:
+    print("Starting etcd and kube-apiserver on loopback", flush=True)
+    with tempfile.TemporaryDirectory(prefix="berth-demo-") as name:
+        with ControlPlane(Path(name)) as plane:
+            cluster = Cluster(plane.api)
+            load(cluster, example)
+            nodes, pods = len(plane.api.items("Node")), len(plane.api.items("Pod"))
+            print(f"Loaded {nodes} nodes and {pods} pods from {example}")
+
+            print("Starting berth run", flush=True)
+            berth = Berth(plane.kubeconfig, plane.folder / "berth.log")
+            try:
+                berth.wait_ready(berth.is_ready)
+                wait_decided(cluster)
+                show(cluster)
+                print("\nThe pretrain job finishes", flush=True)
+                finish_workload(cluster, "pretrain")
+                show(cluster)
+            finally:
+                berth.finish()
+    print(f"\nStopped and cleaned up. With no cluster: build/berth plan -f {example}")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
