@@ -1,0 +1,10 @@
+/* plan_output.h - a plan, or one pod's part in it, on standard output.
+ * Tables leave out the ends of long lists unless `all` is set. JSON is always whole. */
+#pragma once
+
+#include "offline/plan.h"
+
+void print_plan_tables(const struct plan *plan, bool all);
+void print_plan_json(const struct plan *plan);
+void print_explanation_tables(const struct plan *plan, bool all);
+void print_explanation_json(const struct plan *plan);

@@ -1,0 +1,358 @@
+#include "dialect/kubernetes/workload.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <xxhash.h>
+
+#include "codec/json_writer.h"
+#include "codec/time.h"
+
+#define TEMPLATE_HASH_LABEL "pod-template-hash"
+
+enum {
+    MOST_ADDED_LABELS = 4,
+    HASH_LENGTH = 10,
+};
+
+struct workload_draft {
+    struct workload *workload;
+    const struct value *spec;
+    const struct value *status;
+    const struct value *template;
+    struct template_context context;
+    struct label labels[MOST_ADDED_LABELS];
+};
+
+static void add_label(struct workload_draft *draft, const char *key, const char *value)
+{
+    draft->labels[draft->context.labels.count++] = (struct label){key, value};
+}
+
+/* In the alphabet of Kubernetes' own hashes, though not equal to them. */
+static const char *template_hash(const struct workload_draft *draft)
+{
+    static const char alphabet[] = "bcdf24567890ghjk";
+    char *spelling = arena_alloc(&draft->workload->arena, HASH_LENGTH + 1, 1);
+    struct text text = {0};
+
+    json_value(&(struct json_writer){.out = &text}, NULL, draft->template);
+
+    uint64_t hash = XXH3_64bits(text.bytes, text.length);
+
+    for (size_t i = 0; i < HASH_LENGTH; i++, hash >>= 4)
+        spelling[i] = alphabet[hash & 0xf];
+    text_free(&text);
+    return spelling;
+}
+
+static bool read_count(const struct value *field, int64_t *count, struct error *error)
+{
+    return value_as_integer(field, 0, INT32_MAX, count, error);
+}
+
+static bool decode_replicated(struct workload_draft *draft, struct error *error)
+{
+    return read_count(value_get(draft->spec, "replicas"), &draft->workload->replicas, error);
+}
+
+static bool decode_deployment(struct workload_draft *draft, struct error *error)
+{
+    struct workload *workload = draft->workload;
+    const char *hash = template_hash(draft);
+    const char *replica_set = arena_format(&workload->arena, "%s-%s", workload->name, hash);
+    bool paused = false;
+
+    if (!value_as_bool(value_get(draft->spec, "paused"), &paused, error))
+        return false;
+    /* A paused Deployment scales the ReplicaSets that it has, but never makes its first. */
+    if (paused && !value_get(draft->status, "replicas"))
+        workload->idle = "paused";
+    add_label(draft, TEMPLATE_HASH_LABEL, hash);
+    draft->context.owner = (struct owner){
+        .kind = "ReplicaSet",
+        .name = replica_set,
+        .uid = arena_format(&workload->arena, "%s-%s", workload->uid, hash),
+    };
+    return decode_replicated(draft, error);
+}
+
+static bool decode_stateful_set(struct workload_draft *draft, struct error *error)
+{
+    struct workload *workload = draft->workload;
+
+    workload->numbering = NUMBERED_BY_NAME;
+    workload->index_label = "apps.kubernetes.io/pod-index";
+    workload->name_label = "statefulset.kubernetes.io/pod-name";
+    add_label(draft, "controller-revision-hash",
+              arena_format(&workload->arena, "%s-%s", workload->name, template_hash(draft)));
+    draft->context.has_claims = value_first(value_get(draft->spec, "volumeClaimTemplates"));
+    return read_count(value_at(draft->spec, "ordinals.start"), &workload->next_index, error) &&
+           decode_replicated(draft, error);
+}
+
+/* Reads a list such as "1,3-5,7". */
+static bool read_taken_indexes(struct workload *workload, const struct value *field,
+                               struct error *error)
+{
+    const char *rest = "";
+
+    if (!value_as_string(field, &rest, error))
+        return false;
+    while (*rest) {
+        struct index_range range;
+        char *end;
+
+        range.first = range.last = strtoll(rest, &end, 10);
+        if (end != rest && *end == '-')
+            range.last = strtoll(end + 1, &end, 10);
+        if (end == rest || (*end && *end != ',') || range.first < 0 || range.last < range.first ||
+            range.last > INT32_MAX)
+            return value_fail(field, error, "expected indexes such as \"1,3-5\"");
+        vector_push(&workload->taken, range);
+        rest = end + (*end == ',');
+    }
+    return true;
+}
+
+static bool decode_job_indexes(struct workload_draft *draft, struct error *error)
+{
+    static const char *const modes[] = {"NonIndexed", "Indexed", NULL};
+    struct workload *workload = draft->workload;
+    const struct value *mode_field = value_get(draft->spec, "completionMode");
+    int indexed = 0;
+
+    if (!value_as_choice(mode_field, modes, &indexed, error))
+        return false;
+    if (!indexed)
+        return true;
+    if (workload->completions < 0)
+        return value_fail(mode_field, error, "an Indexed Job needs spec.completions");
+    workload->numbering = NUMBERED_BY_LABEL;
+    workload->index_label = "batch.kubernetes.io/job-completion-index";
+    return read_taken_indexes(workload, value_get(draft->status, "completedIndexes"), error) &&
+           read_taken_indexes(workload, value_get(draft->status, "failedIndexes"), error);
+}
+
+static bool job_has_ended(const struct value *status)
+{
+    static const char *const endings[] = {"Complete", "Failed", "SuccessCriteriaMet",
+                                          "FailureTarget"};
+
+    VALUE_EACH (condition, value_get(status, "conditions")) {
+        for (size_t i = 0; i < ARRAY_LEN(endings); i++) {
+            if (string_equal(value_text_at(condition, "type"), endings[i]) &&
+                string_equal(value_text_at(condition, "status"), "True"))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool decode_job(struct workload_draft *draft, struct error *error)
+{
+    struct workload *workload = draft->workload;
+    const struct value *parallelism = value_get(draft->spec, "parallelism");
+    bool suspended = false;
+    bool manual_selector = false;
+
+    workload->completions = parallelism ? WORKLOAD_ANY_SUCCESS : 1;
+    if (!read_count(parallelism, &workload->replicas, error) ||
+        !read_count(value_get(draft->spec, "completions"), &workload->completions, error) ||
+        !read_count(value_get(draft->status, "succeeded"), &workload->succeeded_in_status, error) ||
+        !value_as_bool(value_get(draft->spec, "suspend"), &suspended, error) ||
+        !value_as_bool(value_get(draft->spec, "manualSelector"), &manual_selector, error))
+        return false;
+    if (job_has_ended(draft->status))
+        workload->replicas = 0;
+    else if (suspended)
+        workload->idle = "suspended";
+    if (!manual_selector) {
+        add_label(draft, "batch.kubernetes.io/job-name", workload->name);
+        add_label(draft, "batch.kubernetes.io/controller-uid", workload->uid);
+        add_label(draft, "job-name", workload->name);
+        add_label(draft, "controller-uid", workload->uid);
+    }
+    return decode_job_indexes(draft, error);
+}
+
+const struct workload_kind workload_kinds[] = {
+    {"apps/v1", "Deployment", decode_deployment},
+    {"apps/v1", "ReplicaSet", decode_replicated},
+    {"apps/v1", "StatefulSet", decode_stateful_set},
+    {"batch/v1", "Job", decode_job},
+    {"v1", "ReplicationController", decode_replicated},
+};
+const size_t workload_kind_count = ARRAY_LEN(workload_kinds);
+
+static bool decode_metadata(struct workload *workload, const struct value *object, size_t serial,
+                            struct error *error)
+{
+    struct arena *arena = &workload->arena;
+    const struct value *metadata = value_require(object, "metadata", error);
+    const char *name = "";
+    const char *prefix = "";
+    const char *namespace = "";
+    const char *uid = "";
+
+    if (!metadata || !value_check_object(metadata, error) ||
+        !value_as_string(value_get(metadata, "name"), &name, error) ||
+        !value_as_string(value_get(metadata, "generateName"), &prefix, error) ||
+        !value_as_string(value_get(metadata, "namespace"), &namespace, error) ||
+        !value_as_string(value_get(metadata, "uid"), &uid, error))
+        return false;
+    if (!*name && !*prefix)
+        return value_fail(metadata, error, "name or generateName is required");
+    workload->name = arena_atom(arena, *name ? name : arena_format(arena, "%s%zu", prefix, serial));
+    workload->namespace = arena_atom(arena, *namespace ? namespace : "default");
+    if (!*uid)
+        uid = arena_format(arena, "%s.%s.%s", workload->kind->name, workload->namespace,
+                           workload->name);
+    workload->uid = arena_atom(arena, uid);
+    time_parse(value_text_at(metadata, "creationTimestamp"), &workload->created);
+    if (value_get(metadata, "deletionTimestamp"))
+        workload->idle = "being deleted";
+    VALUE_EACH (reference, value_get(metadata, "ownerReferences")) {
+        if (string_equal(value_text_at(reference, "controller"), "true")) {
+            workload->owner.kind = arena_atom(arena, value_text_at(reference, "kind"));
+            workload->owner.name = arena_atom(arena, value_text_at(reference, "name"));
+        }
+    }
+    return true;
+}
+
+static bool decode_spec(struct workload *workload, const struct value *object,
+                        struct priority_classes *classes, struct error *error)
+{
+    struct workload_draft draft = {
+        .workload = workload,
+        .spec = value_require(object, "spec", error),
+        .status = value_get(object, "status"),
+        .context = {.namespace = workload->namespace,
+                    .owner = {workload->kind->name, workload->name, workload->uid}},
+    };
+
+    draft.context.labels.items = draft.labels;
+    if (!draft.spec || !value_check_object(draft.spec, error))
+        return false;
+    draft.template = value_require(draft.spec, "template", error);
+    if (!draft.template || !workload->kind->decode(&draft, error))
+        return false;
+    workload->template = pod_template_decode(draft.template, &draft.context, error);
+    return workload->template && priority_request_decode(classes, value_get(draft.template, "spec"),
+                                                         &workload->priority, error);
+}
+
+struct workload *workload_decode(const struct workload_kind *kind, const struct value *object,
+                                 size_t serial, struct priority_classes *classes,
+                                 struct error *error)
+{
+    struct workload *workload = xmalloc(sizeof(*workload));
+
+    *workload = (struct workload){.kind = kind, .replicas = 1, .completions = WORKLOAD_ENDLESS};
+    if (decode_metadata(workload, object, serial, error) &&
+        decode_spec(workload, object, classes, error))
+        return workload;
+    workload_free(workload);
+    return NULL;
+}
+
+void workload_free(struct workload *workload)
+{
+    if (!workload)
+        return;
+    pod_template_free(workload->template);
+    vector_free(&workload->taken);
+    arena_free(&workload->arena);
+    free(workload);
+}
+
+static atom pod_label(const struct pod *pod, const char *key)
+{
+    atom known = atom_find(key);
+
+    return known ? labels_get(&pod->identity->labels, known) : NULL;
+}
+
+void workload_count_pod(struct workload *workload, const struct pod *pod)
+{
+    bool succeeded = pod->phase == POD_SUCCEEDED;
+    bool active = !pod_finished(pod) && !pod->terminating;
+
+    workload->succeeded_pods += succeeded;
+    /* Members that are known by name are found by name. */
+    if (workload->numbering != NUMBERED_BY_NAME)
+        workload->active += active;
+    if (workload->numbering != NUMBERED_BY_LABEL || !(active || succeeded))
+        return;
+
+    atom label = pod_label(pod, workload->index_label);
+    int64_t index = label ? strtoll(label, NULL, 10) : -1;
+
+    if (index >= 0 && index <= INT32_MAX)
+        vector_push(&workload->taken, (struct index_range){index, index});
+}
+
+int64_t workload_missing_pods(const struct workload *workload)
+{
+    int64_t succeeded = MAX(workload->succeeded_in_status, workload->succeeded_pods);
+    int64_t wanted = workload->replicas;
+
+    if (workload->idle || (workload->completions == WORKLOAD_ANY_SUCCESS && succeeded))
+        return 0;
+    if (workload->completions >= 0)
+        wanted = MIN(wanted, workload->completions - succeeded);
+    return MAX(wanted - workload->active, 0);
+}
+
+static int compare_highest_first(const void *a, const void *b)
+{
+    return COMPARE(((const struct index_range *)b)->first, ((const struct index_range *)a)->first);
+}
+
+int64_t workload_take_index(struct workload *workload)
+{
+    if (!workload->taken_is_sorted)
+        vector_sort(&workload->taken, compare_highest_first);
+    workload->taken_is_sorted = true;
+    while (workload->taken.count &&
+           workload->taken.items[workload->taken.count - 1].first <= workload->next_index) {
+        struct index_range range = vector_pop(&workload->taken);
+
+        workload->next_index = MAX(workload->next_index, range.last + 1);
+    }
+    if (workload->numbering == NUMBERED_BY_LABEL && workload->next_index >= workload->completions)
+        return -1;
+    return workload->next_index++;
+}
+
+struct pod *workload_make_pod(const struct workload *workload, int64_t index, const char *name)
+{
+    struct label items[2];
+    struct labels labels = {.items = items};
+    char digits[24];
+
+    if (workload->index_label) {
+        snprintf(digits, sizeof(digits), "%" PRId64, index);
+        items[labels.count++] = (struct label){workload->index_label, digits};
+    }
+    if (workload->name_label)
+        items[labels.count++] = (struct label){workload->name_label, name};
+
+    struct pod *pod = pod_template_stamp(workload->template, name, &labels);
+
+    pod->object.created = workload->created;
+    return pod;
+}
+
+size_t pod_deployment_name_length(const struct pod *pod)
+{
+    atom hash = pod_label(pod, TEMPLATE_HASH_LABEL);
+
+    if (!hash || !string_equal(pod->owner.kind, "ReplicaSet") || !pod->owner.name ||
+        !string_ends_with(pod->owner.name, hash))
+        return 0;
+
+    size_t length = strlen(pod->owner.name) - strlen(hash);
+
+    return length > 1 && pod->owner.name[length - 1] == '-' ? length - 1 : 0;
+}

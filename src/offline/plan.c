@@ -1,0 +1,261 @@
+#include "offline/plan.h"
+
+#include <time.h>
+
+static double clock_seconds(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static struct policy *create_policy(const struct plan_request *request)
+{
+    struct policy *policy = policy_create_default();
+
+    arena_slice(&policy->arena, &policy->scheduler_names, request->scheduler_names.count);
+    for (size_t i = 0; i < request->scheduler_names.count; i++)
+        policy->scheduler_names.items[i] =
+            arena_atom(&policy->arena, request->scheduler_names.items[i]);
+    return policy;
+}
+
+static enum outcome starting_outcome(const struct pod *pod, const struct atoms *scheduler_names)
+{
+    if (pod_finished(pod))
+        return OUTCOME_FINISHED;
+    if (pod->node_name)
+        return OUTCOME_BOUND;
+    if (pod->terminating)
+        return OUTCOME_DELETED;
+    if (scheduler_names->count && !atoms_contain(scheduler_names, pod->scheduler_name))
+        return OUTCOME_FOREIGN;
+    return OUTCOME_PENDING;
+}
+
+/* Just after the newest pod was created, so that a plan never depends on the day it is made. */
+static millis choose_now(const struct roster *roster)
+{
+    millis newest = 0;
+
+    VECTOR_EACH (record, &roster->records)
+        newest = MAX(newest, (*record)->pod->object.created);
+    return newest + SECONDS(1);
+}
+
+/* A manifest copied from a dump often keeps the UID of its original. */
+static void make_uid_unique(struct map *uids, const struct pod_record *record)
+{
+    struct object *object = &record->pod->object;
+
+    if (string_equal(object->uid, record->id))
+        return;
+    if (strchr(object->uid, '/') || map_get_string(uids, object->uid))
+        object->uid = arena_copy(&object->arena, record->id);
+    else
+        map_put_string(uids, object->uid, object);
+}
+
+/* Does to each pod what the API server does when it is created. */
+static void admit_pods(struct manifests *manifests, const struct policy *policy, millis now)
+{
+    struct map uids = {0};
+
+    VECTOR_EACH (item, &manifests->roster.records) {
+        struct pod_record *record = *item;
+        struct pod *pod = record->pod;
+        const char *refusal =
+            priority_resolve(&manifests->classes, &record->priority, &pod->priority);
+
+        if (refusal)
+            pod->unsupported = arena_copy(&pod->object.arena, refusal);
+        if (!pod->object.created)
+            pod->object.created = now;
+        /* The engine reports only a cause that the pod doesn't show already. */
+        pod->shown_reason = pod->shown_message = NULL;
+        make_uid_unique(&uids, record);
+        record->outcome = starting_outcome(pod, &policy->scheduler_names);
+        if (record->outcome == OUTCOME_BOUND &&
+            !manifests_find(manifests, "Node", NULL, pod->node_name))
+            notes_add(&manifests->notes, NOTE_ORPHANS, "%s (on %s)", record->id, pod->node_name);
+    }
+    map_free(&uids);
+}
+
+static void note_what_is_missing(struct manifests *manifests)
+{
+    bool has_nodes = false;
+
+    VECTOR_EACH (manifest, &manifests->others)
+        has_nodes |= (*manifest)->object && (*manifest)->object->kind == OBJECT_NODE;
+    if (!manifests->roster.records.count)
+        notes_add(&manifests->notes, NOTE_MISSING, "no pods");
+    if (!has_nodes)
+        notes_add(&manifests->notes, NOTE_MISSING,
+                  "no nodes (`kubectl get nodes -o yaml` prints a cluster's)");
+}
+
+static const char *name_in(const char *id)
+{
+    const char *slash = strchr(id, '/');
+
+    return slash ? slash + 1 : id;
+}
+
+/* Offers a pod of the workload that was named instead, or a namesake from another namespace. */
+static bool fail_with_suggestion(const struct roster *roster, const char *id, struct error *error)
+{
+    const struct pod_record *best = NULL;
+
+    VECTOR_EACH (record, &roster->records) {
+        bool alike = string_starts_with(name_in((*record)->id), name_in(id));
+
+        if (alike &&
+            (!best || (string_starts_with((*record)->id, id) && !string_starts_with(best->id, id))))
+            best = *record;
+    }
+    if (best)
+        return error_set(error, "the input has no pod %s; did you mean %s?", id, best->id);
+    return error_set(error, "the input has no pod %s", id);
+}
+
+static void apply_objects(struct plan *plan, millis now)
+{
+    struct roster *roster = &plan->manifests.roster;
+    struct event event = {.type = EVENT_UPSERT};
+
+    VECTOR_EACH (manifest, &plan->manifests.others) {
+        event.object = (*manifest)->object;
+        (*manifest)->object = NULL;
+        if (event.object)
+            engine_apply(plan->engine, &event, now);
+    }
+    VECTOR_EACH (record, &roster->records) {
+        event.object = &roster_hand_over(roster, *record)->object;
+        engine_apply(plan->engine, &event, now);
+    }
+}
+
+static void record_effect(struct plan *plan, const struct effect *effect)
+{
+    struct roster *roster = &plan->manifests.roster;
+    const struct object *pod = &effect->pod->object;
+    struct pod_record *record = roster_find(roster, pod->namespace, pod->name);
+
+    switch (effect->type) {
+    case EFFECT_BIND:
+        record->outcome = OUTCOME_PLACED;
+        record->node = roster_atom(roster, effect->node);
+        vector_push(&plan->placed, record);
+        break;
+    case EFFECT_WAITING:
+        record->reason = effect->reason;
+        record->message = roster_atom(roster, effect->message);
+        break;
+    }
+}
+
+static void schedule(struct plan *plan, millis now)
+{
+    struct effects effects = {0};
+
+    for (bool more = true; more; effects_clear(&effects)) {
+        more = engine_step(plan->engine, now, STEP_UNLIMITED, &effects);
+        VECTOR_EACH (effect, &effects.list)
+            record_effect(plan, effect);
+    }
+    effects_free(&effects);
+}
+
+static void finish_explanation(struct plan *plan, const char *uid, const char *scheduler_name)
+{
+    struct explanation *explanation = &plan->explanation;
+
+    switch (plan->explained->outcome) {
+    case OUTCOME_PENDING:
+        engine_explain(plan->engine, uid, &plan->arena, explanation);
+        break;
+    case OUTCOME_BOUND:
+        *explanation = (struct explanation){.node = plan->explained->node, .message = ""};
+        break;
+    case OUTCOME_FINISHED:
+        explanation->message = "The pod has finished, and holds nothing.";
+        break;
+    case OUTCOME_DELETED:
+        explanation->message = "The pod is being deleted.";
+        break;
+    case OUTCOME_FOREIGN:
+        explanation->message =
+            arena_format(&plan->arena, "The pod asks for the scheduler \"%s\".", scheduler_name);
+        break;
+    case OUTCOME_PLACED: /* the trace has filled it in */
+    case OUTCOME_COUNT:
+        break;
+    }
+}
+
+static bool decide_and_explain(struct plan *plan, const char *id, millis now, struct error *error)
+{
+    plan->explained = map_get_string(&plan->manifests.roster.by_id, id);
+    if (!plan->explained)
+        return fail_with_suggestion(&plan->manifests.roster, id, error);
+
+    const char *uid = arena_copy(&plan->arena, plan->explained->pod->object.uid);
+    const char *scheduler_name = arena_copy(&plan->arena, plan->explained->pod->scheduler_name);
+
+    apply_objects(plan, now);
+    if (plan->explained->outcome == OUTCOME_PENDING)
+        engine_trace(plan->engine, uid, &plan->arena, &plan->explanation);
+    schedule(plan, now);
+    finish_explanation(plan, uid, scheduler_name);
+    return true;
+}
+
+static bool decide(struct plan *plan, const struct plan_request *request, struct error *error)
+{
+    struct policy *policy = create_policy(request);
+
+    manifests_expand(&plan->manifests);
+
+    millis now = choose_now(&plan->manifests.roster);
+
+    admit_pods(&plan->manifests, policy, now);
+    note_what_is_missing(&plan->manifests);
+    plan->engine = engine_create(policy, error);
+    if (!plan->engine)
+        return false;
+    if (request->explained)
+        return decide_and_explain(plan, request->explained, now, error);
+    apply_objects(plan, now);
+    schedule(plan, now);
+    return true;
+}
+
+struct plan *plan_create(const struct plan_request *request, struct error *error)
+{
+    struct plan *plan = xcalloc(1, sizeof(*plan));
+    double start = clock_seconds();
+    bool good = true;
+
+    VECTOR_EACH (path, &request->paths)
+        good = good && manifests_read(&plan->manifests, *path, error);
+    plan->load_seconds = clock_seconds() - start;
+    if (!good || !decide(plan, request, error)) {
+        plan_free(plan);
+        return NULL;
+    }
+    plan->schedule_seconds = clock_seconds() - start - plan->load_seconds;
+    return plan;
+}
+
+void plan_free(struct plan *plan)
+{
+    if (!plan)
+        return;
+    engine_destroy(plan->engine);
+    manifests_free(&plan->manifests);
+    vector_free(&plan->placed);
+    arena_free(&plan->arena);
+    free(plan);
+}
