@@ -37,3 +37,6 @@ static inline struct node *node_create(void)
 {
     return object_create(OBJECT_NODE, sizeof(struct node));
 }
+
+/* True if placement could not tell them apart, as after a mere heartbeat. */
+bool node_equal(const struct node *a, const struct node *b);

@@ -5,6 +5,10 @@
 #include "model/resources.h"
 #include "model/selector.h"
 
+enum {
+    MAX_SCORED_RESOURCES = 16
+};
+
 enum allocation_strategy {
     LEAST_ALLOCATED,
     MOST_ALLOCATED,
@@ -28,7 +32,7 @@ struct score_setting {
     enum node_class nodes;
     /* The arguments of the resource scores. */
     enum allocation_strategy strategy;
-    SLICE(struct resource_weight) resources;
+    SLICE(struct resource_weight) resources; /* at most MAX_SCORED_RESOURCES */
 };
 
 struct profile {

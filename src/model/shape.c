@@ -49,6 +49,12 @@ void node_rules_release(const struct node_rules *rules)
         shared_free(&rules->shared);
 }
 
+const struct node_rules *node_rules_retain(const struct node_rules *rules)
+{
+    shared_retain(&rules->shared);
+    return rules;
+}
+
 static void add_pod_terms(const struct pod_terms *terms)
 {
     key_add_number(&key, (int64_t)terms->count);

@@ -96,6 +96,7 @@ const struct identity *identity_intern(struct identity *draft);
 void identity_release(const struct identity *identity);
 
 /* Each gives another reference to an interned value. */
+const struct node_rules *node_rules_retain(const struct node_rules *rules);
 const struct shape *shape_retain(const struct shape *shape);
 const struct identity *identity_retain(const struct identity *identity);
 

@@ -1,0 +1,168 @@
+/* The engine's life, and the events that come in. */
+#include <assert.h>
+
+#include "engine/state.h"
+
+static bool build_pipelines(struct engine *engine, struct error *error)
+{
+    const struct policy *policy = engine->policy;
+
+    arena_slice(&engine->pipeline_arena, &engine->pipelines, policy->profiles.count);
+    for (size_t i = 0; i < policy->profiles.count; i++) {
+        if (!pipeline_build(&engine->pipelines.items[i], &policy->profiles.items[i], &engine->world,
+                            engine->plugin_states, &engine->pipeline_arena, error))
+            return false;
+    }
+    return true;
+}
+
+struct engine *engine_create(struct policy *policy, struct error *error)
+{
+    struct engine *engine = xcalloc(1, sizeof(*engine));
+
+    engine->policy = policy;
+    engine->plugin_states = plugin_states_create(&engine->world);
+    engine->placer.rankings.cluster = &engine->world.cluster;
+    timers_init(&engine->timers);
+    lanes_init(&engine->lanes, &engine->timers);
+    if (!build_pipelines(engine, error)) {
+        engine_destroy(engine);
+        return NULL;
+    }
+    return engine;
+}
+
+void engine_destroy(struct engine *engine)
+{
+    if (!engine)
+        return;
+    LIST_EACH (task, &engine->tasks, struct task, link)
+        task_remove(engine, task);
+    news_clear(&engine->news);
+    placer_clear(&engine->placer);
+    lanes_free(&engine->lanes);
+    timers_free(&engine->timers);
+    cluster_free(&engine->world.cluster);
+    plugin_states_destroy(engine->plugin_states);
+    catalog_free(&engine->world.catalog);
+    arena_free(&engine->pipeline_arena);
+    policy_free(engine->policy);
+    free(engine);
+}
+
+static void upsert_object(struct engine *engine, struct object *object, struct origin origin)
+{
+    struct object *replaced = catalog_put(&engine->world.catalog, object, origin);
+
+    if (object->kind == OBJECT_NODE) {
+        int node = cluster_put_node(&engine->world.cluster, (const struct node *)object);
+
+        if (node != NO_NODE)
+            news_of_node(&engine->news, node);
+    } else {
+        news_of_object(&engine->news);
+    }
+    object_free(replaced);
+}
+
+static void remove_object(struct engine *engine, const struct object *like)
+{
+    struct object *object = catalog_take(&engine->world.catalog, like);
+
+    if (!object)
+        return;
+    if (object->kind == OBJECT_NODE) {
+        cluster_remove_node(&engine->world.cluster, object->name);
+        news_of_node(&engine->news, NO_NODE);
+    } else {
+        news_of_object(&engine->news);
+    }
+    object_free(object);
+}
+
+static void apply_upsert(struct engine *engine, const struct event *event)
+{
+    struct origin origin = {event->source, engine->sources[event->source].generation};
+
+    if (event->object->kind == OBJECT_POD)
+        task_upsert(engine, (struct pod *)event->object, origin);
+    else
+        upsert_object(engine, event->object, origin);
+}
+
+static void apply_delete(struct engine *engine, struct object *like)
+{
+    if (like->kind == OBJECT_POD) {
+        struct task *task = task_find(engine, like->uid);
+
+        if (task)
+            task_remove(engine, task);
+    } else {
+        remove_object(engine, like);
+    }
+    object_free(like);
+}
+
+static void begin_list(struct engine *engine, struct source *source)
+{
+    engine->open_lists += !source->listing;
+    source->listing = true;
+    source->generation++;
+}
+
+static bool was_left_out(const struct engine *engine, struct origin origin, int source)
+{
+    return origin.source == source && origin.generation != engine->sources[source].generation;
+}
+
+static void end_list(struct engine *engine, int source)
+{
+    if (!engine->sources[source].listing)
+        return;
+    engine->sources[source].listing = false;
+    engine->open_lists--;
+    LIST_EACH (task, &engine->tasks, struct task, link) {
+        if (was_left_out(engine, task->origin, source))
+            task_remove(engine, task);
+    }
+    for (size_t kind = 0; kind < OBJECT_KIND_COUNT; kind++) {
+        LIST_EACH (entry, &engine->world.catalog.entries[kind], struct catalog_entry, link) {
+            if (was_left_out(engine, entry->origin, source))
+                remove_object(engine, entry->object);
+        }
+    }
+}
+
+static void apply_bind_answer(struct engine *engine, const struct event *event)
+{
+    struct task *task = task_find(engine, event->pod_uid);
+
+    if (task && event->type == EVENT_BIND_DONE)
+        task_bind_done(engine, task, event->node);
+    else if (task)
+        task_bind_failed(engine, task, event->message);
+}
+
+void engine_apply(struct engine *engine, const struct event *event, millis now)
+{
+    assert(event->source >= 0 && event->source < EVENT_MAX_SOURCES);
+    engine->now = now;
+    switch (event->type) {
+    case EVENT_UPSERT:
+        apply_upsert(engine, event);
+        break;
+    case EVENT_DELETE:
+        apply_delete(engine, event->object);
+        break;
+    case EVENT_LIST_BEGIN:
+        begin_list(engine, &engine->sources[event->source]);
+        break;
+    case EVENT_LIST_END:
+        end_list(engine, event->source);
+        break;
+    case EVENT_BIND_DONE:
+    case EVENT_BIND_FAILED:
+        apply_bind_answer(engine, event);
+        break;
+    }
+}

@@ -1,0 +1,143 @@
+#include "engine/lane.h"
+
+static bool unit_goes_before(const struct unit *a, const struct unit *b)
+{
+    if (a->priority != b->priority)
+        return a->priority > b->priority;
+    if (a->created != b->created)
+        return a->created < b->created;
+    return a->sequence < b->sequence;
+}
+
+static bool unit_before(const struct heap_entry *a, const struct heap_entry *b)
+{
+    return unit_goes_before(CONTAINER_OF(a, struct unit, in_lane),
+                            CONTAINER_OF(b, struct unit, in_lane));
+}
+
+static bool lane_before(const struct heap_entry *a, const struct heap_entry *b)
+{
+    return unit_goes_before(lane_first(CONTAINER_OF(a, struct lane, turn)),
+                            lane_first(CONTAINER_OF(b, struct lane, turn)));
+}
+
+void lanes_init(struct lanes *lanes, struct timers *timers)
+{
+    *lanes = (struct lanes){.turns.before = lane_before, .timers = timers};
+}
+
+void lanes_free(struct lanes *lanes)
+{
+    heap_free(&lanes->turns);
+}
+
+static struct lane *create_lane(struct lanes *lanes, const struct lane_key *key)
+{
+    struct lane *lane = xcalloc(1, sizeof(*lane));
+
+    lane->key = *key;
+    shape_retain(key->shape);
+    if (key->identity)
+        identity_retain(key->identity);
+    atom_retain(key->owner);
+    lane->units.before = unit_before;
+    map_put_bytes(&lanes->by_key, &lane->key, sizeof(*key), lane);
+    list_append(&lanes->by_state[LANE_AWAKE], &lane->in_state);
+    return lane;
+}
+
+static void cancel_report(struct lanes *lanes, struct lane *lane)
+{
+    if (list_holds(&lanes->to_report, &lane->to_report))
+        list_remove(&lanes->to_report, &lane->to_report);
+}
+
+static void destroy_lane(struct lanes *lanes, struct lane *lane)
+{
+    map_remove_bytes(&lanes->by_key, &lane->key, sizeof(lane->key));
+    list_remove(&lanes->by_state[lane->state], &lane->in_state);
+    heap_remove(&lanes->turns, &lane->turn);
+    cancel_report(lanes, lane);
+    timer_cancel(lanes->timers, &lane->wake_timer);
+    timer_cancel(lanes->timers, &lane->announce_timer);
+    shape_release(lane->key.shape);
+    identity_release(lane->key.identity);
+    atom_release(lane->key.owner);
+    heap_free(&lane->units);
+    text_free(&lane->diagnosis.message);
+    free(lane);
+}
+
+/* Keeps an awake lane's place among the others right after its first unit has changed. */
+static void update_turn(struct lanes *lanes, struct lane *lane)
+{
+    if (lane->state != LANE_AWAKE)
+        heap_remove(&lanes->turns, &lane->turn);
+    else if (lane->turn.position)
+        heap_update(&lanes->turns, &lane->turn);
+    else
+        heap_push(&lanes->turns, &lane->turn);
+}
+
+struct lane *lanes_join(struct lanes *lanes, struct unit *unit, const struct lane_key *key)
+{
+    struct lane *lane = map_get_bytes(&lanes->by_key, key, sizeof(*key));
+
+    if (lane && lane == unit->lane)
+        return lane;
+    if (!lane)
+        lane = create_lane(lanes, key);
+    lanes_leave(lanes, unit);
+    unit->lane = lane;
+    heap_push(&lane->units, &unit->in_lane);
+    list_append(&lane->untold, &unit->untold);
+    if (lane_first(lane) == unit)
+        update_turn(lanes, lane);
+    lane_doubt_diagnosis(lanes, lane);
+    return lane;
+}
+
+void lanes_leave(struct lanes *lanes, struct unit *unit)
+{
+    struct lane *lane = unit->lane;
+
+    if (!lane)
+        return;
+    unit->lane = NULL;
+    if (list_holds(&lane->untold, &unit->untold))
+        list_remove(&lane->untold, &unit->untold);
+    heap_remove(&lane->units, &unit->in_lane);
+    if (heap_top(&lane->units))
+        update_turn(lanes, lane);
+    else
+        destroy_lane(lanes, lane);
+}
+
+struct unit *lanes_next(const struct lanes *lanes)
+{
+    const struct heap_entry *turn = heap_top(&lanes->turns);
+
+    return turn ? lane_first(CONTAINER_OF(turn, struct lane, turn)) : NULL;
+}
+
+void lane_set_state(struct lanes *lanes, struct lane *lane, enum lane_state state)
+{
+    list_remove(&lanes->by_state[lane->state], &lane->in_state);
+    lane->state = state;
+    list_append(&lanes->by_state[state], &lane->in_state);
+    timer_cancel(lanes->timers, &lane->wake_timer);
+    update_turn(lanes, lane);
+    if (state == LANE_AWAKE)
+        cancel_report(lanes, lane);
+    else
+        lane_doubt_diagnosis(lanes, lane);
+}
+
+void lane_doubt_diagnosis(struct lanes *lanes, struct lane *lane)
+{
+    if (lane->state == LANE_AWAKE)
+        return;
+    lane->diagnosis_stale = true;
+    if (!list_holds(&lanes->to_report, &lane->to_report))
+        list_append(&lanes->to_report, &lane->to_report);
+}

@@ -1,0 +1,158 @@
+#include "engine/pipeline.h"
+
+void **plugin_states_create(struct world *world)
+{
+    void **states = xcalloc(plugin_count, sizeof(void *));
+
+    for (size_t row = 0; row < plugin_count; row++) {
+        if (plugin_table[row]->create)
+            states[row] = plugin_table[row]->create(world);
+    }
+    return states;
+}
+
+void plugin_states_destroy(void **states)
+{
+    for (size_t row = 0; row < plugin_count; row++) {
+        if (plugin_table[row]->destroy)
+            plugin_table[row]->destroy(states[row]);
+    }
+    free(states);
+}
+
+/* The first row that can play the part under that name, or -1. */
+static int find_row(const char *name, bool as_score)
+{
+    for (size_t row = 0; row < plugin_count; row++) {
+        const struct plugin *plugin = plugin_table[row];
+        bool can = as_score ? plugin->score || plugin->score_all : plugin->filter != NULL;
+
+        if (can && strcmp(plugin->name, name) == 0)
+            return (int)row;
+    }
+    return -1;
+}
+
+static void append_stage(struct stages *by_scope, struct stage stage)
+{
+    struct stages *stages = &by_scope[stage.plugin->scope];
+
+    stages->items[stages->count++] = stage;
+}
+
+bool pipeline_build(struct pipeline *pipeline, const struct profile *profile,
+                    const struct world *world, void **states, struct arena *arena,
+                    struct error *error)
+{
+    *pipeline = (struct pipeline){.profile = profile};
+    for (size_t scope = 0; scope < SCOPE_COUNT; scope++) {
+        pipeline->filters[scope].items = arena_alloc(arena, plugin_count, sizeof(struct stage));
+        pipeline->scores[scope].items =
+            arena_alloc(arena, profile->scores.count, sizeof(struct stage));
+    }
+    VECTOR_EACH (name, &profile->filters) {
+        if (find_row(*name, false) < 0)
+            return error_set(error, "profile %s: there is no filter %s", profile->name, *name);
+    }
+    for (size_t row = 0; row < plugin_count; row++) {
+        const struct plugin *plugin = plugin_table[row];
+
+        if (plugin->filter && atoms_contain(&profile->filters, atom_find(plugin->name)))
+            append_stage(pipeline->filters, (struct stage){plugin, world, states[row], NULL});
+    }
+    VECTOR_EACH (setting, &profile->scores) {
+        int row = find_row(setting->plugin, true);
+
+        if (row < 0)
+            return error_set(error, "profile %s: there is no score %s", profile->name,
+                             setting->plugin);
+        if (setting->weight)
+            append_stage(pipeline->scores,
+                         (struct stage){plugin_table[row], world, states[row], setting});
+    }
+    return true;
+}
+
+enum filter_plan stage_prepare_filter(const struct stage *stage, const struct query *query,
+                                      struct text *refusal)
+{
+    const struct plugin *plugin = stage->plugin;
+
+    return plugin->prepare_filter ? plugin->prepare_filter(query, refusal) : FILTER_RUN;
+}
+
+void stage_filter_all(const struct stage *stage, const struct query *query, struct bitmap *nodes,
+                      struct objections *why)
+{
+    if (stage->plugin->filter_all) {
+        stage->plugin->filter_all(query, nodes, why);
+        return;
+    }
+    BITMAP_EACH (node, nodes) {
+        if (!stage->plugin->filter(query, node, why))
+            bitmap_put(nodes, node, false);
+    }
+}
+
+bool stages_pass_node(const struct stages *filters, const struct shape *shape, int node,
+                      struct text *refusal)
+{
+    VECTOR_EACH (stage, filters) {
+        struct query query = stage_query(stage, shape, NULL);
+        enum filter_plan plan = stage_prepare_filter(stage, &query, refusal);
+
+        if (plan == FILTER_REFUSE ||
+            (plan == FILTER_RUN && !stage->plugin->filter(&query, node, NULL)))
+            return false;
+    }
+    return true;
+}
+
+bool stage_prepare_score(const struct stage *stage, const struct query *query)
+{
+    if (stage->setting->nodes == NODES_WITH_GPUS && !query->cluster->gpu_node_count)
+        return false;
+    return !stage->plugin->prepare_score || stage->plugin->prepare_score(query);
+}
+
+bool stage_covers(const struct stage *stage, int node)
+{
+    enum node_class wanted = stage->setting->nodes;
+
+    return wanted == ALL_NODES ||
+           bitmap_test(&stage->world->cluster.with_gpus, node) == (wanted == NODES_WITH_GPUS);
+}
+
+const struct bitmap *stage_coverage(const struct stage *stage, const struct bitmap *nodes,
+                                    struct bitmap *scratch)
+{
+    if (stage->setting->nodes == ALL_NODES)
+        return nodes;
+    bitmap_copy(scratch, nodes);
+    if (stage->setting->nodes == NODES_WITH_GPUS)
+        bitmap_and(scratch, &stage->world->cluster.with_gpus);
+    else
+        bitmap_and_not(scratch, &stage->world->cluster.with_gpus);
+    return scratch;
+}
+
+void stage_score_all(const struct stage *stage, const struct query *query,
+                     const struct bitmap *nodes, double *scores)
+{
+    if (stage->plugin->score_all && stage->plugin->score_all(query, nodes, scores))
+        return;
+    BITMAP_EACH (node, nodes)
+        scores[node] = stage->plugin->score(query, node);
+}
+
+double stage_scale(const struct stage *stage, double score, double maximum)
+{
+    double weight = (double)stage->setting->weight;
+
+    if (stage->plugin->scaling == SCALE_NONE)
+        return weight * score;
+
+    int percent = maximum > 0 ? (int)(MAX_SCORE * score / maximum) : 0;
+
+    return weight * (stage->plugin->scaling == SCALE_REVERSED ? MAX_SCORE - percent : percent);
+}

@@ -1,0 +1,35 @@
+/* placer.h - the best node for one pod, with every node scored.
+ * The placer changes nothing but its caches. A zeroed one, with its rankings' cluster set, is
+ * ready. */
+#pragma once
+
+#include "engine/ranking.h"
+
+struct placer {
+    struct rankings rankings;
+    struct bitmap candidates;
+    VECTOR(double) totals;
+    struct text refusal;
+};
+
+/* All borrowed. */
+struct request {
+    const struct pod *pod;
+    const struct pipeline *pipeline;
+    const struct bitmap *within; /* the nodes to choose among; NULL for all */
+};
+
+/* The first of the feasible nodes with the highest total, or NO_NODE. */
+int placer_choose(struct placer *placer, const struct request *request);
+/* False if no pod of this shape fits anywhere, whatever else is true of it. */
+bool placer_has_room(struct placer *placer, const struct shape *shape,
+                     const struct pipeline *pipeline);
+/* Whether one node passes the filters below SCOPE_CLUSTER. Uses no cache. */
+bool placer_node_takes(struct placer *placer, const struct shape *shape,
+                       const struct pipeline *pipeline, int node);
+/* Appends why a pod that has no node has none, in kube-scheduler's words. Returns a number that
+ * changes with the cause, but not with the counts in it. */
+uint64_t placer_diagnose(struct placer *placer, const struct request *request,
+                         struct text *message);
+/* Frees the caches; the placer stays usable. */
+void placer_clear(struct placer *placer);

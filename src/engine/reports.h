@@ -1,0 +1,13 @@
+/* reports.h - tells each waiting pod why it waits.
+ *
+ * A cause is worked out once for a lane, and only when the driver has room to write it. A pod is
+ * told when it begins to wait and when its cause changes, but not when only a count in it does.
+ */
+#pragma once
+
+#include "engine/state.h"
+
+/* Appends at most `limit` effects. What doesn't fit is kept for a later call. */
+void reports_emit(struct engine *engine, size_t limit, struct effects *out);
+/* Why the unit, which must not fit, waits as things stand. */
+void diagnose_unit(struct engine *engine, const struct unit *unit, struct diagnosis *out);

@@ -1,0 +1,291 @@
+#include "ledger/cluster.h"
+
+#include <assert.h>
+
+/* Usage */
+
+static void log_change(struct cluster *cluster, int node)
+{
+    cluster->change_log[cluster->change_count++ % CHANGE_LOG_SIZE] = node;
+}
+
+static void set_used(struct column *column, int node, int64_t used)
+{
+    column->used[node] = used;
+    column->room[node] = column->allocatable[node] - used;
+}
+
+static void add_usage(struct cluster *cluster, int node, const struct shape *shape)
+{
+    VECTOR_EACH (amount, &shape->request) {
+        struct column *column = cluster_column(cluster, amount->name);
+
+        if (column)
+            set_used(column, node, saturating_add(column->used[node], amount->value));
+    }
+    cluster->scored_cpu[node] = saturating_add(cluster->scored_cpu[node], shape->scored_placed.cpu);
+    cluster->scored_memory[node] =
+        saturating_add(cluster->scored_memory[node], shape->scored_placed.memory);
+}
+
+/* False if a sum had saturated, and so cannot be undone by subtraction. */
+static bool subtract_usage(struct cluster *cluster, int node, const struct shape *shape)
+{
+    bool exact = cluster->scored_cpu[node] < INT64_MAX && cluster->scored_memory[node] < INT64_MAX;
+
+    VECTOR_EACH (amount, &shape->request) {
+        struct column *column = cluster_column(cluster, amount->name);
+
+        if (column) {
+            exact = exact && column->used[node] < INT64_MAX;
+            set_used(column, node, column->used[node] - amount->value);
+        }
+    }
+    cluster->scored_cpu[node] -= shape->scored_placed.cpu;
+    cluster->scored_memory[node] -= shape->scored_placed.memory;
+    return exact;
+}
+
+/* Derives every figure at the index from its node and allocations. */
+static void recount(struct cluster *cluster, int node)
+{
+    const struct site *site = cluster->sites[node];
+    bool has_gpus = false;
+
+    VECTOR_EACH (column, &cluster->columns) {
+        column->allocatable[node] =
+            site ? resources_get(&site->node->allocatable, column->name) : 0;
+        set_used(column, node, 0);
+        has_gpus = has_gpus || (column->is_gpu && column->allocatable[node] > 0);
+    }
+    cluster->gpu_node_count -= bitmap_test(&cluster->with_gpus, node);
+    cluster->gpu_node_count += has_gpus;
+    bitmap_put(&cluster->with_gpus, node, has_gpus);
+    cluster->scored_cpu[node] = 0;
+    cluster->scored_memory[node] = 0;
+    if (!site)
+        return;
+    LIST_EACH (allocation, &site->allocations, struct allocation, on_site)
+        add_usage(cluster, node, allocation->pod->shape);
+}
+
+/* Observers */
+
+static void announce_allocation(const struct cluster *cluster, const struct allocation *allocation,
+                                bool added)
+{
+    VECTOR_EACH (observer, &cluster->observers) {
+        if (added && observer->allocation_added)
+            observer->allocation_added(observer->context, allocation);
+        else if (!added && observer->allocation_removed)
+            observer->allocation_removed(observer->context, allocation);
+    }
+}
+
+static void announce_node(const struct cluster *cluster, const struct site *site, bool added)
+{
+    VECTOR_EACH (observer, &cluster->observers) {
+        if (added && observer->node_added)
+            observer->node_added(observer->context, site);
+        else if (!added && observer->node_removed)
+            observer->node_removed(observer->context, site);
+    }
+}
+
+/* Sites and indexes */
+
+struct site *cluster_find_site(const struct cluster *cluster, const char *name)
+{
+    return map_get_string(&cluster->sites_by_name, name);
+}
+
+static struct site *ensure_site(struct cluster *cluster, const char *name)
+{
+    struct site *site = cluster_find_site(cluster, name);
+
+    if (!site) {
+        site = xcalloc(1, sizeof(*site));
+        site->name = atom_intern(name);
+        site->index = NO_NODE;
+        map_put_string(&cluster->sites_by_name, site->name, site);
+    }
+    return site;
+}
+
+static void drop_site_if_empty(struct cluster *cluster, struct site *site)
+{
+    if (site->node || site->allocations.count)
+        return;
+    map_remove_string(&cluster->sites_by_name, site->name);
+    atom_release(site->name);
+    free(site);
+}
+
+static void widen_column(struct column *column, size_t old_width, size_t width)
+{
+    column->allocatable = xrecalloc(column->allocatable, old_width, width, sizeof(int64_t));
+    column->used = xrecalloc(column->used, old_width, width, sizeof(int64_t));
+    column->room = xrecalloc(column->room, old_width, width, sizeof(int64_t));
+}
+
+/* Grows by an eighth, since some scans cost the whole width. */
+static void widen(struct cluster *cluster)
+{
+    size_t old = cluster->width;
+    size_t width = old + BITMAP_WORD_BITS * (1 + old / BITMAP_WORD_BITS / 8);
+
+    cluster->sites = xrecalloc(cluster->sites, old, width, sizeof(struct site *));
+    cluster->scored_cpu = xrecalloc(cluster->scored_cpu, old, width, sizeof(int64_t));
+    cluster->scored_memory = xrecalloc(cluster->scored_memory, old, width, sizeof(int64_t));
+    VECTOR_EACH (column, &cluster->columns)
+        widen_column(column, old, width);
+    bitmap_resize(&cluster->present, width);
+    bitmap_resize(&cluster->with_gpus, width);
+    cluster->width = width;
+}
+
+static int lowest_free_index(struct cluster *cluster)
+{
+    size_t word = 0;
+
+    if (cluster->node_count == cluster->width)
+        widen(cluster);
+    while (cluster->present.words[word] == UINT64_MAX)
+        word++;
+    return (int)word * BITMAP_WORD_BITS + __builtin_ctzll(~cluster->present.words[word]);
+}
+
+/* True if any was added. Pods may have asked for a resource before a node offered it. */
+static bool add_columns(struct cluster *cluster, const struct node *node)
+{
+    size_t count_before = cluster->columns.count;
+
+    VECTOR_EACH (amount, &node->allocatable) {
+        if (cluster_column(cluster, amount->name))
+            continue;
+
+        struct column column = {atom_retain(amount->name), .is_gpu = resource_is_gpu(amount->name)};
+
+        widen_column(&column, 0, cluster->width);
+        vector_push(&cluster->columns, column);
+    }
+    return cluster->columns.count > count_before;
+}
+
+int cluster_put_node(struct cluster *cluster, const struct node *node)
+{
+    struct site *site = ensure_site(cluster, node->object.name);
+    bool is_new = !site->node;
+
+    if (!is_new && node_equal(site->node, node)) {
+        site->node = node;
+        return NO_NODE;
+    }
+    if (is_new) {
+        site->index = lowest_free_index(cluster);
+        cluster->sites[site->index] = site;
+        bitmap_put(&cluster->present, site->index, true);
+        cluster->node_count++;
+    } else {
+        announce_node(cluster, site, false);
+    }
+    site->node = node;
+    cluster->node_epoch++;
+    if (add_columns(cluster, node)) {
+        BITMAP_EACH (index, &cluster->present)
+            recount(cluster, index);
+    } else {
+        recount(cluster, site->index);
+    }
+    announce_node(cluster, site, true);
+    if (is_new) {
+        LIST_EACH (orphan, &site->allocations, struct allocation, on_site)
+            announce_allocation(cluster, orphan, true);
+    }
+    return site->index;
+}
+
+void cluster_remove_node(struct cluster *cluster, const char *name)
+{
+    struct site *site = cluster_find_site(cluster, name);
+
+    if (!site || !site->node)
+        return;
+    LIST_EACH (allocation, &site->allocations, struct allocation, on_site)
+        announce_allocation(cluster, allocation, false);
+    announce_node(cluster, site, false);
+
+    cluster->sites[site->index] = NULL;
+    bitmap_put(&cluster->present, site->index, false);
+    cluster->node_count--;
+    cluster->node_epoch++;
+    recount(cluster, site->index);
+    site->node = NULL;
+    site->index = NO_NODE;
+    drop_site_if_empty(cluster, site);
+}
+
+/* Allocations */
+
+static void allocate_at(struct cluster *cluster, struct allocation *allocation, struct site *site)
+{
+    assert(!allocation->site);
+    allocation->site = site;
+    list_append(&site->allocations, &allocation->on_site);
+    cluster->allocation_count++;
+    if (!site->node)
+        return;
+    add_usage(cluster, site->index, allocation->pod->shape);
+    log_change(cluster, site->index);
+    announce_allocation(cluster, allocation, true);
+}
+
+void cluster_allocate(struct cluster *cluster, struct allocation *allocation, int node)
+{
+    allocate_at(cluster, allocation, cluster->sites[node]);
+}
+
+void cluster_allocate_by_name(struct cluster *cluster, struct allocation *allocation,
+                              const char *node_name)
+{
+    allocate_at(cluster, allocation, ensure_site(cluster, node_name));
+}
+
+void cluster_release(struct cluster *cluster, struct allocation *allocation)
+{
+    struct site *site = allocation->site;
+
+    if (!site)
+        return;
+    list_remove(&site->allocations, &allocation->on_site);
+    cluster->allocation_count--;
+    if (site->node) {
+        if (!subtract_usage(cluster, site->index, allocation->pod->shape))
+            recount(cluster, site->index);
+        log_change(cluster, site->index);
+        announce_allocation(cluster, allocation, false);
+    }
+    allocation->site = NULL;
+    allocation->bound = false;
+    drop_site_if_empty(cluster, site);
+}
+
+void cluster_free(struct cluster *cluster)
+{
+    assert(!cluster->allocation_count);
+    vector_free(&cluster->observers);
+    BITMAP_EACH (node, &cluster->present)
+        cluster_remove_node(cluster, cluster->sites[node]->name);
+    VECTOR_EACH (column, &cluster->columns) {
+        atom_release(column->name);
+        free(column->allocatable);
+        free(column->used);
+        free(column->room);
+    }
+    vector_free(&cluster->columns);
+    bitmap_free(&cluster->present);
+    bitmap_free(&cluster->with_gpus);
+    free(cluster->sites);
+    free(cluster->scored_cpu);
+    free(cluster->scored_memory);
+}

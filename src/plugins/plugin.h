@@ -1,0 +1,89 @@
+/* plugin.h - the interface of a filter or score. A plugin is one file and one row in table.c.
+ *
+ * A plugin reads the ledger and changes only its own state. It says how far its answers reach (its
+ * scope), and the engine caches them that far, so a plugin must read nothing beyond its scope.
+ */
+#pragma once
+
+#include "ledger/catalog.h"
+#include "ledger/cluster.h"
+#include "model/policy.h"
+#include "plugins/objections.h"
+
+enum {
+    MAX_SCORE = 100
+};
+
+enum scope {
+    SCOPE_RULES,   /* reads the shape's node rules, and node objects */
+    SCOPE_NODE,    /* also the rest of the shape, and what is allocated on the node being judged */
+    SCOPE_CLUSTER, /* anything, the pod included; never cached */
+    SCOPE_COUNT,
+};
+
+/* What plugins may look at. The engine owns it all. */
+struct world {
+    struct cluster cluster;
+    struct catalog catalog;
+};
+
+/* One question to one plugin. Everything is borrowed. */
+struct query {
+    const struct world *world;
+    const struct cluster *cluster; /* the world's */
+    const struct shape *shape;
+    const struct pod *pod;               /* SCOPE_CLUSTER only */
+    const struct score_setting *setting; /* scores only */
+    void *state;                         /* the plugin's own, from create */
+};
+
+enum filter_plan {
+    FILTER_SKIP,   /* it would pass every node */
+    FILTER_RUN,    /* ask about each node */
+    FILTER_REFUSE, /* no node will do, for the reason written to `refusal` */
+};
+
+/* How the engine scales a SCOPE_RULES score, by its maximum over the feasible nodes. */
+enum scaling {
+    SCALE_NONE,
+    SCALE_TO_MAXIMUM, /* 100 * score / maximum; 0 if the maximum is 0 */
+    SCALE_REVERSED,   /* 100 less that */
+};
+
+/* A plugin is a filter if it has `filter`, and a score if it has `score` or `score_all`. All else
+ * is optional. Between a prepare and the calls that follow it, the ledger does not change. */
+struct plugin {
+    const char *name;
+    enum scope scope;
+
+    /* State that lasts as long as the engine. It may add an observer to the cluster, which is empty
+     * at both ends. */
+    void *(*create)(struct world *world);
+    void (*destroy)(void *state);
+
+    /* Below SCOPE_CLUSTER, the answer of a prepare may depend on node objects but not on usage. */
+    enum filter_plan (*prepare_filter)(const struct query *query, struct text *refusal);
+    /* True if the node passes. Adds its objections to why, which may be NULL. */
+    bool (*filter)(const struct query *query, int node, struct objections *why);
+    /* A faster way to the result of calling filter on each of the nodes, clearing those that fail.
+     */
+    void (*filter_all)(const struct query *query, struct bitmap *nodes, struct objections *why);
+    /* SCOPE_CLUSTER: whether another pod's coming or going can change this filter's answers on
+     * nodes other than its own. Without it, only changes to other kinds of object can. */
+    bool (*affected_by)(const struct query *query, const struct identity *identity,
+                        const struct shape *shape);
+
+    /* False if the plugin has nothing to say about this pod. */
+    bool (*prepare_score)(const struct query *query);
+    /* From 0 to MAX_SCORE, unless it is scaled. SCOPE_CLUSTER has only score_all. */
+    double (*score)(const struct query *query, int node);
+    /* Sets scores[node] for each of the nodes, and may write finite numbers to the other entries.
+     * Below SCOPE_CLUSTER it is a faster way to what score gives, and may decline with false. */
+    bool (*score_all)(const struct query *query, const struct bitmap *nodes, double *scores);
+    enum scaling scaling;
+};
+
+/* In the order in which filters run, which is by scope. Rows may share a name; a profile that names
+ * it gets them all. */
+extern const struct plugin *const plugin_table[];
+extern const size_t plugin_count;

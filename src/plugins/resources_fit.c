@@ -1,0 +1,114 @@
+/* Whether a node has room for the pod's requests, and how full it would then be. */
+#include "plugins/axis.h"
+#include "plugins/scan.h"
+
+static void object_to_shortage(struct objections *why, atom resource, size_t nodes)
+{
+    if (resource == RESOURCE_PODS)
+        objections_add(why, "Too many pods", NULL, nodes);
+    else
+        objections_add(why, "Insufficient ", resource, nodes);
+}
+
+static bool filter(const struct query *query, int node, struct objections *why)
+{
+    bool fits = true;
+
+    VECTOR_EACH (amount, &query->shape->request) {
+        const struct column *column = cluster_column(query->cluster, amount->name);
+
+        if (!column || column->room[node] < amount->value) {
+            object_to_shortage(why, amount->name, 1);
+            fits = false;
+        }
+    }
+    return fits;
+}
+
+static void filter_all(const struct query *query, struct bitmap *nodes, struct objections *why)
+{
+    struct bitmap *asked = query->state;
+
+    /* A node is counted under every resource that it lacks, not only the first. */
+    if (why)
+        bitmap_copy(asked, nodes);
+    else
+        asked = nodes;
+    VECTOR_EACH (amount, &query->shape->request) {
+        const struct column *column = cluster_column(query->cluster, amount->name);
+        size_t lacking = 0;
+
+        for (size_t index = 0; index < nodes->word_count; index++) {
+            uint64_t fitting = 0;
+
+            if (column && asked->words[index])
+                fitting = scan_room(column->room + index * BITMAP_WORD_BITS, amount->value);
+            if (why)
+                lacking += (size_t)__builtin_popcountll(asked->words[index] & ~fitting);
+            nodes->words[index] &= fitting;
+        }
+        object_to_shortage(why, amount->name, lacking);
+    }
+}
+
+static int64_t percent_of(int64_t part, int64_t whole)
+{
+    if (part <= INT64_MAX / MAX_SCORE)
+        return part * MAX_SCORE / whole;
+    return (int64_t)((__int128)part * MAX_SCORE / whole);
+}
+
+static double score(const struct query *query, int node)
+{
+    struct axes axes;
+    int64_t sum = 0;
+    int64_t weights = 0;
+
+    axes_find(query, true, &axes);
+    for (size_t i = 0; i < axes.count; i++) {
+        const struct axis *axis = &axes.items[i];
+        int64_t allocatable = axis->allocatable[node];
+        int64_t taken = MIN(axis_wanted(axis, node), allocatable);
+        int64_t part = query->setting->strategy == LEAST_ALLOCATED ? allocatable - taken : taken;
+
+        if (allocatable) {
+            sum += percent_of(part, allocatable) * axis->weight;
+            weights += axis->weight;
+        }
+    }
+
+    int64_t mean = weights ? sum / weights : 0;
+
+    return (double)mean;
+}
+
+static bool score_all(const struct query *query, const struct bitmap *nodes, double *scores)
+{
+    struct axes axes;
+
+    axes_find(query, true, &axes);
+    return scan_allocation(&axes, query->setting->strategy, nodes, scores);
+}
+
+static void *create(struct world *world)
+{
+    (void)world;
+    return xcalloc(1, sizeof(struct bitmap));
+}
+
+static void destroy(void *scratch)
+{
+    bitmap_free(scratch);
+    free(scratch);
+}
+
+const struct plugin resources_fit_plugin = {
+    .name = "NodeResourcesFit",
+    .scope = SCOPE_NODE,
+    .create = create,
+    .destroy = destroy,
+    .filter = filter,
+    .filter_all = filter_all,
+    .score = score,
+    .score_all = score_all,
+};

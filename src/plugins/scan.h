@@ -1,0 +1,27 @@
+/* scan.h - passes over all nodes, in AVX2 where the processor has it.
+ *
+ * Arrays are indexed by node and as wide as the bitmap. Every pass gives exactly the result of its
+ * plain counterpart, so the choice of path never changes a decision.
+ */
+#pragma once
+
+#include "base/bitmap.h"
+#include "plugins/axis.h"
+
+/* Vectors are used by default if the processor has them. This is for tests and comparisons. */
+void scan_allow_vectors(bool allowed);
+bool scan_uses_vectors(void);
+
+/* The bits of the 64 nodes from room[0] that have at least `request`. */
+uint64_t scan_room(const int64_t *room, int64_t request);
+/* Adds weight * scores[node] to totals[node] for each of the nodes. */
+void scan_add(const struct bitmap *nodes, const double *scores, double weight, double *totals);
+/* The first of the nodes with the highest total, or NO_NODE if there are none. */
+int scan_best(const struct bitmap *nodes, const double *totals);
+
+/* These two have no plain path, since the plugins' own `score` is that. They return false without
+ * vectors, and for amounts too large to be exact in a double. */
+bool scan_allocation(const struct axes *axes, enum allocation_strategy strategy,
+                     const struct bitmap *nodes, double *scores);
+bool scan_balance(const struct axis *first, const struct axis *second, const struct bitmap *nodes,
+                  double *scores);

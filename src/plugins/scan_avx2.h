@@ -1,0 +1,16 @@
+/* scan_avx2.h - the AVX2 side of scan.h. Only scan.c calls it, after checking the processor. */
+#pragma once
+
+#include "plugins/scan.h"
+
+#ifdef __x86_64__
+#define HAVE_AVX2_SCANS
+
+uint64_t avx2_room(const int64_t *room, int64_t request);
+void avx2_add(const struct bitmap *nodes, const double *scores, double weight, double *totals);
+int avx2_best(const struct bitmap *nodes, const double *totals);
+bool avx2_allocation(const struct axes *axes, enum allocation_strategy strategy,
+                     const struct bitmap *nodes, double *scores);
+bool avx2_balance(const struct axis *first, const struct axis *second, const struct bitmap *nodes,
+                  double *scores);
+#endif

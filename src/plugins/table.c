@@ -1,0 +1,21 @@
+#include "plugins/plugin.h"
+
+/* Each row names a `const struct plugin` that its own file defines. */
+#define PLUGINS(ROW)                \
+    ROW(named_nodes_plugin)         \
+    ROW(node_unschedulable_plugin)  \
+    ROW(taint_toleration_plugin)    \
+    ROW(node_affinity_plugin)       \
+    ROW(node_ports_plugin)          \
+    ROW(resources_fit_plugin)       \
+    ROW(balanced_allocation_plugin) \
+    ROW(image_locality_plugin)      \
+    ROW(gpu_packing_plugin)
+
+#define DECLARE(name) extern const struct plugin name;
+#define ADDRESS(name) &(name),
+
+PLUGINS(DECLARE)
+
+const struct plugin *const plugin_table[] = {PLUGINS(ADDRESS)};
+const size_t plugin_count = ARRAY_LEN(plugin_table);
