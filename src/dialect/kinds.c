@@ -1,0 +1,36 @@
+#include "dialect/kinds.h"
+
+#include "dialect/kubernetes/decoder.h"
+#include "dialect/kubernetes/objects.h"
+#include "model/pod.h"
+
+const struct kind kinds[] = {
+    {"v1", "Node", "nodes", "/api/v1/nodes", false, OBJECT_NODE, node_decode},
+    {"v1", "Pod", "pods", "/api/v1/pods", true, OBJECT_POD, pod_decode},
+};
+
+const size_t kind_count = ARRAY_LEN(kinds);
+
+const struct kind *kind_find(const char *api_version, const char *name)
+{
+    for (size_t i = 0; i < kind_count; i++) {
+        if (string_equal(kinds[i].name, name) && string_equal(kinds[i].api_version, api_version))
+            return &kinds[i];
+    }
+    return NULL;
+}
+
+struct object *kind_decode_metadata(const struct kind *kind, const struct value *value,
+                                    struct error *error)
+{
+    /* object_free reads the whole struct of a pod, and only the common part of any other kind. */
+    size_t size = kind->object_kind == OBJECT_POD ? sizeof(struct pod) : sizeof(struct object);
+    struct object *object = object_create(kind->object_kind, size);
+    struct decoder decoder;
+
+    decoder_init(&decoder, value, false, error);
+    if (read_metadata(&decoder, value, kind->namespaced, NULL, object))
+        return object;
+    object_free(object);
+    return NULL;
+}

@@ -1,0 +1,69 @@
+#include "dialect/kubernetes/names.h"
+
+#include <ctype.h>
+#include <stdbool.h>
+#include <string.h>
+
+enum {
+    LONGEST_LABEL = 63,
+    LONGEST_SUBDOMAIN = 253,
+};
+
+static bool is_subdomain(const char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        if (islower((unsigned char)text[i]) || isdigit((unsigned char)text[i]))
+            continue;
+
+        bool inside_part = i && i + 1 < length && text[i - 1] != '.' && text[i + 1] != '.';
+
+        if (!inside_part || (text[i] != '-' && text[i] != '.') ||
+            (text[i] == '.' && (text[i - 1] == '-' || text[i + 1] == '-')))
+            return false;
+    }
+    return length && length <= LONGEST_SUBDOMAIN;
+}
+
+static bool is_label_word(const char *text)
+{
+    size_t length = strlen(text);
+
+    for (size_t i = 0; i < length; i++) {
+        if (!isalnum((unsigned char)text[i]) && (!i || i + 1 == length || !strchr("-_.", text[i])))
+            return false;
+    }
+    return length && length <= LONGEST_LABEL;
+}
+
+const char *object_name_fault(const char *name)
+{
+    if (is_subdomain(name, strlen(name)))
+        return NULL;
+    return "be at most 253 lower-case letters, digits, '-' and '.', with a letter or digit at each "
+           "end";
+}
+
+const char *namespace_name_fault(const char *name)
+{
+    if (is_subdomain(name, strlen(name)) && strlen(name) <= LONGEST_LABEL && !strchr(name, '.'))
+        return NULL;
+    return "be at most 63 lower-case letters, digits and '-', with a letter or digit at each end";
+}
+
+const char *label_key_fault(const char *key)
+{
+    const char *slash = strchr(key, '/');
+
+    if (slash ? is_subdomain(key, (size_t)(slash - key)) && is_label_word(slash + 1)
+              : is_label_word(key))
+        return NULL;
+    return "be an optional \"domain/\" and then at most 63 letters, digits, '-', '_' and '.', with "
+           "a letter or digit at each end";
+}
+
+const char *label_value_fault(const char *value)
+{
+    if (!*value || is_label_word(value))
+        return NULL;
+    return "be at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end";
+}

@@ -1,0 +1,84 @@
+#include "dialect/kubernetes/objects.h"
+#include "dialect/kubernetes/pod_spec.h"
+
+static struct owner read_owner(struct decoder *decoder, struct arena *arena,
+                               const struct value *references)
+{
+    VALUE_EACH (reference, read_list(decoder, references)) {
+        if (!read_bool(decoder, value_get(reference, "controller")))
+            continue;
+        return (struct owner){
+            .kind = arena_atom(arena, read_string(decoder, value_get(reference, "kind"), "")),
+            .name = arena_atom(arena, read_string(decoder, value_get(reference, "name"), "")),
+            .uid = arena_atom(arena, read_string(decoder, value_get(reference, "uid"), "")),
+        };
+    }
+    return (struct owner){0};
+}
+
+static void read_status(struct decoder *decoder, const struct value *status, struct pod *pod)
+{
+    static const char *const names[] = {"Pending", "Running", "Succeeded",
+                                        "Failed",  "Unknown", NULL};
+    static const enum pod_phase phases[] = {POD_PENDING, POD_RUNNING, POD_SUCCEEDED, POD_FAILED,
+                                            POD_RUNNING};
+    struct arena *arena = &pod->object.arena;
+
+    pod->phase = phases[read_choice(decoder, value_get(status, "phase"), names, 0)];
+    if (pod->node_name)
+        return;
+
+    const struct value *condition =
+        find_item(value_get(status, "conditions"), "type", "PodScheduled");
+
+    if (!string_equal(value_text_at(condition, "status"), "False"))
+        return;
+    pod->shown_reason = arena_atom(arena, read_string(decoder, value_get(condition, "reason"), ""));
+    pod->shown_message =
+        arena_atom(arena, read_string(decoder, value_get(condition, "message"), ""));
+}
+
+static void read_pod(struct decoder *decoder, const struct value *value, struct pod *pod)
+{
+    const struct value *metadata = value_get(value, "metadata");
+    struct identity *identity = identity_draft();
+
+    identity->namespace = arena_retain(&identity->shared.arena, pod->object.namespace);
+    identity->labels = read_labels(decoder, &identity->shared.arena, value_get(metadata, "labels"));
+    pod->identity = identity_intern(identity);
+    pod->owner = read_owner(decoder, &pod->object.arena, value_get(metadata, "ownerReferences"));
+    pod->terminating = value_get(metadata, "deletionTimestamp") != NULL;
+    read_pod_spec(decoder, value, false, pod);
+    read_status(decoder, read_mapping(decoder, value_get(value, "status"), NULL), pod);
+}
+
+/* A line in a watch stream means nothing to the pod's owner. */
+static const char *without_line(const char *message)
+{
+    size_t digits = strspn(message, "0123456789");
+
+    return digits && string_starts_with(message + digits, ": ") ? message + digits + 2 : message;
+}
+
+struct object *pod_decode(const struct value *value, const struct decode_options *options,
+                          struct error *error)
+{
+    struct pod *pod = pod_create();
+    struct decoder decoder;
+
+    decoder_init(&decoder, value, options->manifest, error);
+    read_mapping(&decoder, value, NAMES("apiVersion", "kind", "metadata", "spec", "status"));
+
+    bool named = read_metadata(&decoder, value, true, options->default_namespace, &pod->object);
+
+    if (named)
+        read_pod(&decoder, value, pod);
+    if (!named || (decoder.failed && options->manifest)) {
+        object_free(&pod->object);
+        return NULL;
+    }
+    if (decoder.failed)
+        pod->unsupported = arena_format(&pod->object.arena, "berth can't read this pod: %s",
+                                        without_line(error->message));
+    return &pod->object;
+}

@@ -1,0 +1,10 @@
+/* pod_spec.h - a pod's spec, which pods and pod templates share. Read as decoder.h describes. */
+#pragma once
+
+#include "dialect/kubernetes/decoder.h"
+#include "model/pod.h"
+
+/* Fills in the shape, and the other fields that come from the "spec" of the value. The pod must
+ * have its identity. has_claims says that a controller will add volume claims to the spec. */
+void read_pod_spec(struct decoder *decoder, const struct value *value, bool has_claims,
+                   struct pod *pod);
