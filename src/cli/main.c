@@ -24,6 +24,8 @@ static int version_command(int argc, char **argv)
 }
 
 static const struct verb verbs[] = {
+    {"plan", plan_command, "Show where pods would go, from files and with no cluster"},
+    {"explain", explain_command, "Show how every node is judged for one pod"},
     {"version", version_command, "Print berth's version"},
 };
 

@@ -13,7 +13,7 @@ enum {
 void table_add_column(struct table *table, const char *heading, enum alignment alignment)
 {
     vector_push(&table->columns, alignment);
-    table_add(table, COLOUR_FAINT, "%s", heading);
+    table_add(table, *heading ? COLOUR_FAINT : COLOUR_NONE, "%s", heading);
 }
 
 struct text *table_add_cell(struct table *table)
