@@ -32,7 +32,9 @@ static char next_mark(struct scan *scan)
         line += text[at] == '\n';
     scan->at = at;
     scan->line = line;
-    return at < scan->length ? scan->text[at] : '\0';
+    if (at >= scan->length)
+        return '\0';
+    return scan->text[at];
 }
 
 bool json_outline(const char *text, size_t length, size_t start, uint32_t line,

@@ -45,6 +45,11 @@ static bool fail_syntax(const struct reader *reader)
         for (size_t i = 0; i < parser->problem_offset; i++)
             line += reader->text[i] == '\n';
     }
+    /* What the scanner stopped at is still in its buffer. */
+    if (parser->error == YAML_SCANNER_ERROR && parser->unread && *parser->buffer.pointer == '\t')
+        return error_set(reader->error, "%u: invalid syntax: indent with spaces, not tabs", line);
+    if (parser->error == YAML_SCANNER_ERROR && parser->unread && *parser->buffer.pointer == '`')
+        return error_set(reader->error, "%u: invalid syntax: a stray ` (is this Markdown?)", line);
     if (parser->context)
         return error_set(reader->error, "%u: invalid syntax: %s (%s from line %u)", line,
                          parser->problem, parser->context, line_of(reader, parser->context_mark));

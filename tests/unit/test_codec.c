@@ -60,6 +60,8 @@ static void test_documents(void **state)
          "1 {'a':1};"},
         {"a: 1\nb: 2\na: 3", "f:3: a: this key is already set on line 1"},
         {"{\"a\":1,\n\"a\":2}", "f:2: a: this key is already set on line 1"},
+        {"a:\n\tb: 1", "f:2: invalid syntax: indent with spaces, not tabs"},
+        {"```yaml\na: 1", "f:1: invalid syntax: a stray ` (is this Markdown?)"},
         {"a: &a [*a]", "f:1: *a names no earlier anchor"},
         {"a: {<<: 1}", "f:1: <<: only mappings can be merged with <<"},
         {"a: 1\nb: {{ .Values.b }}",
