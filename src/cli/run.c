@@ -1,0 +1,228 @@
+/* run.c - `berth run`: the scheduler, on a cluster. */
+#include <inttypes.h>
+#include <signal.h>
+
+#include "base/log.h"
+#include "cli/commands.h"
+#include "cli/flags.h"
+#include "live/live.h"
+#include "serve/routes.h"
+
+#define DEFAULT_LISTEN "127.0.0.1:9080"
+
+static const char *const log_levels[] = {
+    [LOG_LEVEL_DEBUG] = "debug",
+    [LOG_LEVEL_INFO] = "info",
+    [LOG_LEVEL_WARNING] = "warning",
+    [LOG_LEVEL_ERROR] = "error",
+    NULL,
+};
+
+struct run_options {
+    const char *kubeconfig;
+    const char *context;
+    struct words scheduler_names;
+    const char *listen; /* NULL for the default */
+    struct listen_address address;
+    const char *log_level;
+    int64_t max_in_flight;
+    bool leader_elect;
+};
+
+struct run {
+    struct loop *loop;
+    struct kube_config *config;
+    struct kube_client *client;
+    struct engine *engine;
+    struct site site;
+    struct http_server *server;
+    struct live *live;
+    bool stopping;
+};
+
+static int check_options(const struct usage *usage, struct run_options *options)
+{
+    struct error error;
+
+    if (options->leader_elect)
+        return usage_complain(usage, "--leader-elect=true is not supported: berth has no leader "
+                                     "election, so run one instance with --leader-elect=false");
+    if (!listen_address_parse(options->listen ? options->listen : DEFAULT_LISTEN, &options->address,
+                              &error))
+        return usage_complain(usage, "--listen: %s", error.message);
+    VECTOR_EACH (name, &options->scheduler_names) {
+        if (!**name || strpbrk(*name, ", "))
+            return usage_complain(usage, "--scheduler-name takes one name; repeat it for more");
+    }
+    return EXIT_DONE;
+}
+
+static bool parse_options(int argc, char **argv, struct run_options *options, int *status)
+{
+    const struct flag flags[] = {
+        {"kubeconfig", 0, "FILE",
+         "The kubeconfig to use. Without it: $KUBECONFIG, then the pod's service account, then "
+         "~/.kube/config.",
+         .text = &options->kubeconfig},
+        {"context", 0, "NAME", "The kubeconfig context to use, in place of the current one.",
+         .text = &options->context},
+        {"scheduler-name", 0, "NAME",
+         "Schedule the pods with this schedulerName. May be repeated. The default is berth.",
+         .list = &options->scheduler_names},
+        {"listen", 0, "HOST:PORT",
+         "Where to serve /healthz and /readyz. The default is " DEFAULT_LISTEN ".",
+         .text = &options->listen},
+        {"max-in-flight", 0, "N", "The most writes at the API server at once. The default is 32.",
+         .number = &options->max_in_flight, .least = 1, .most = 512},
+        {"leader-elect", 0, NULL, "Only --leader-elect=false is supported: run one instance.",
+         .on = &options->leader_elect},
+        {"log-level", 0, "LEVEL", "debug, info, warning or error. The default is info.",
+         .text = &options->log_level, .choices = log_levels},
+    };
+    const struct usage usage = {
+        .verb = "run",
+        .synopsis = "[flags]",
+        .description = "Watch a cluster and bind the pods that name berth as their scheduler.",
+        .examples = "  berth run\n"
+                    "  berth run --context staging --scheduler-name batch",
+        .flags = flags,
+        .flag_count = ARRAY_LEN(flags),
+    };
+
+    if (!flags_parse(&usage, argc, argv, status))
+        return false;
+    *status = check_options(&usage, options);
+    return *status == EXIT_DONE;
+}
+
+static struct policy *make_policy(const struct words *scheduler_names)
+{
+    struct policy *policy = policy_create_default();
+
+    arena_slice(&policy->arena, &policy->scheduler_names, scheduler_names->count);
+    for (size_t i = 0; i < scheduler_names->count; i++)
+        policy->scheduler_names.items[i] = arena_atom(&policy->arena, scheduler_names->items[i]);
+    return policy;
+}
+
+static bool is_ready(void *context)
+{
+    struct run *run = context;
+
+    return live_is_ready(run->live);
+}
+
+static void end_loop(void *context)
+{
+    struct run *run = context;
+
+    loop_stop(run->loop);
+}
+
+static void on_signal(void *context)
+{
+    struct run *run = context;
+
+    if (run->stopping) {
+        end_loop(run);
+        return;
+    }
+    log_info("stopping");
+    run->stopping = true;
+    live_stop(run->live, end_loop, run);
+}
+
+static void log_start(const struct run *run, const struct words *scheduler_names)
+{
+    const struct kube_config *config = run->config;
+    struct text names = {0};
+
+    VECTOR_EACH (name, scheduler_names)
+        text_format(&names, "%s%s", names.length ? " or " : "", *name);
+    log_info("berth " BERTH_VERSION " is scheduling pods with schedulerName %s on %s, as %s",
+             text_string(&names), config->server, config->origin);
+    text_free(&names);
+    if (!config->http.server.secure)
+        log_warning("the server is not reached by https, so no credentials are sent");
+    else if (config->http.insecure)
+        log_warning("insecure-skip-tls-verify is set, so the server's identity is not checked");
+}
+
+static void log_end(const struct writer *writer)
+{
+    struct lane_counts all = {0};
+
+    for (enum lane lane = 0; lane < LANE_COUNT; lane++) {
+        struct lane_counts counts = writer_counts(writer, lane);
+
+        all.sent += counts.sent;
+        all.failed += counts.failed;
+        all.dropped += counts.dropped + counts.pending;
+    }
+    log_info("stopped (binds: %" PRIu64 ", requests sent: %" PRIu64 ", failed: %" PRIu64
+             ", writes dropped: %" PRIu64 ")",
+             writer_counts(writer, LANE_BIND).done, all.sent, all.failed, all.dropped);
+}
+
+/* Any status but EXIT_DONE comes with an error. */
+static int schedule(struct run *run, const struct run_options *options, struct error *error)
+{
+    run->config = kube_config_find(options->kubeconfig, options->context, error);
+    if (!run->config || !(run->client = kube_client_create(run->loop, run->config, error)) ||
+        !(run->engine = engine_create(make_policy(&options->scheduler_names), error)))
+        return EXIT_BAD_INPUT;
+
+    run->site = (struct site){.engine = run->engine, .is_ready = is_ready, .context = run};
+    run->server =
+        http_server_create(run->loop, &options->address, routes_handle, &run->site, error);
+    if (!run->server && options->listen)
+        return EXIT_FAILED;
+    loop_on_signal(run->loop, SIGTERM, on_signal, run);
+    loop_on_signal(run->loop, SIGINT, on_signal, run);
+    log_start(run, &options->scheduler_names);
+    if (run->server)
+        log_info("listening on %s:%d", options->address.host, http_server_port(run->server));
+    else
+        log_warning("going on without /healthz and /readyz: %s", error->message);
+
+    run->live = live_start(run->client, run->engine, (size_t)options->max_in_flight);
+    loop_run(run->loop);
+    log_end(live_writer(run->live));
+    return EXIT_DONE;
+}
+
+static int run_with(struct run_options *options)
+{
+    struct run run = {.loop = loop_create()};
+    struct error error;
+
+    for (enum log_level level = 0; log_levels[level]; level++) {
+        if (string_equal(options->log_level, log_levels[level]))
+            log_set_level(level);
+    }
+    if (!options->scheduler_names.count)
+        vector_push(&options->scheduler_names, "berth");
+
+    int status = schedule(&run, options, &error);
+
+    if (status != EXIT_DONE)
+        command_say("%s", error.message);
+    http_server_destroy(run.server);
+    live_destroy(run.live);
+    engine_destroy(run.engine);
+    kube_client_destroy(run.client);
+    kube_config_free(run.config);
+    loop_destroy(run.loop);
+    return status;
+}
+
+int run_command(int argc, char **argv)
+{
+    struct run_options options = {.log_level = "info", .max_in_flight = 32};
+    int status = EXIT_DONE;
+
+    if (parse_options(argc, argv, &options, &status))
+        status = run_with(&options);
+    vector_free(&options.scheduler_names);
+    return status;
+}

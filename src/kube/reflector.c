@@ -1,0 +1,276 @@
+#include "kube/reflector.h"
+
+#include <inttypes.h>
+
+#include "base/log.h"
+#include "codec/json.h"
+#include "net/backoff.h"
+
+enum {
+    PAGE_SIZE = 500,
+    SHORTEST_WATCH_SECONDS = 300,
+    LONGEST_WATCH_SECONDS = 600,
+};
+
+#define LIST_TIMEOUT SECONDS(70) /* the server gives up after 60 */
+#define FIRST_BACKOFF 500
+#define LONGEST_BACKOFF SECONDS(15)
+/* A healthy watch usually has a bookmark each minute, and opening one again costs little. */
+#define DEFAULT_SILENCE_LIMIT SECONDS(75)
+#define DEFAULT_PROBE_INTERVAL SECONDS(30)
+/* A watch that brings nothing and ends sooner than this has failed, however politely. */
+#define HEALTHY_WATCH SECONDS(5)
+
+struct reflector {
+    struct kube_client *client;
+    struct reflector_options options; /* of its strings, only `plural` is kept */
+    struct text collection;           /* the path and the selectors, ready for more of a query */
+    struct timer *timer;              /* the next request, or the end of a watch's silence */
+    struct kube_call *call;
+    struct watch_reader reader;
+    struct text next_page; /* empty before the first */
+    bool listed;           /* so the next request is a watch */
+    bool absent;
+    int failures; /* in a row */
+    millis watch_began;
+};
+
+static void send_next(struct reflector *reflector);
+
+static void retry_later(struct reflector *reflector, millis retry_after)
+{
+    millis delay = backoff_delay(++reflector->failures, FIRST_BACKOFF, LONGEST_BACKOFF);
+
+    timer_start(reflector->timer, MAX(delay, retry_after));
+}
+
+static void fail(struct reflector *reflector, const char *cause, millis retry_after)
+{
+    log_warning("can't %s %s: %s", reflector->listed ? "watch" : "list", reflector->options.plural,
+                cause);
+    retry_later(reflector, retry_after);
+}
+
+static void start_over(struct reflector *reflector)
+{
+    reflector->listed = false;
+    text_truncate(&reflector->next_page, 0);
+    reflector->options.on_list_begin(reflector->options.context);
+}
+
+static void relist(struct reflector *reflector, const char *cause)
+{
+    log_info("listing %s again: %s", reflector->options.plural, cause);
+    start_over(reflector);
+    retry_later(reflector, 0);
+}
+
+static void note_absent(struct reflector *reflector)
+{
+    if (!reflector->absent) {
+        log_debug("the cluster has no %s", reflector->options.plural);
+        start_over(reflector);
+        reflector->options.on_list_end(reflector->options.context);
+    }
+    reflector->absent = true;
+    reflector->failures = 0;
+    timer_start(reflector->timer, reflector->options.probe_interval);
+}
+
+static void on_refusal(struct reflector *reflector, const struct http_response *response)
+{
+    struct error cause;
+
+    kube_explain(response, &cause);
+    if (response->status == 404 && reflector->options.optional)
+        note_absent(reflector);
+    else if (response->status == 410 || strstr(cause.message, "Too large resource version"))
+        relist(reflector, cause.message);
+    else
+        fail(reflector, cause.message, response->retry_after);
+}
+
+static bool read_page(struct reflector *reflector, const struct value *page)
+{
+    const struct reflector_options *options = &reflector->options;
+    const char *version = value_text_at(page, "metadata.resourceVersion");
+    const char *next_page = value_text_at(page, "metadata.continue");
+
+    if (!version)
+        return false;
+    if (reflector->absent) {
+        log_info("the cluster now has %s", options->plural);
+        reflector->absent = false;
+        start_over(reflector);
+    }
+    VALUE_EACH (item, value_get(page, "items"))
+        options->on_object(options->context, item, false);
+    text_truncate(&reflector->next_page, 0);
+    if (next_page && *next_page) {
+        text_append(&reflector->next_page, next_page);
+        return true;
+    }
+    text_truncate(&reflector->reader.version, 0);
+    text_append(&reflector->reader.version, version);
+    reflector->listed = true;
+    options->on_list_end(options->context);
+    return true;
+}
+
+static void on_page(void *context, const struct http_response *response)
+{
+    struct reflector *reflector = context;
+    const struct text *body = response->body;
+    struct arena scratch = {0};
+    struct error error;
+
+    reflector->call = NULL;
+    if (response->status != 200)
+        on_refusal(reflector, response);
+    else if (read_page(reflector, json_parse(&scratch, text_string(body), body->length, &error)))
+        send_next(reflector);
+    else
+        fail(reflector, "the answer is not a whole list", 0);
+    arena_free(&scratch);
+}
+
+/* Returns whether the watch had been working. */
+static bool close_watch(struct reflector *reflector)
+{
+    millis lasted = loop_now(kube_client_loop(reflector->client)) - reflector->watch_began;
+    bool healthy = reflector->reader.events || lasted >= HEALTHY_WATCH;
+
+    kube_cancel(reflector->call);
+    reflector->call = NULL;
+    if (healthy)
+        reflector->failures = 0;
+    return healthy;
+}
+
+static void on_watch_data(void *context, struct text *body)
+{
+    struct reflector *reflector = context;
+    struct error cause;
+    enum watch_state state = watch_read(&reflector->reader, body, &cause);
+
+    if (state == WATCH_OPEN) {
+        timer_start(reflector->timer, reflector->options.silence_limit);
+        return;
+    }
+    close_watch(reflector);
+    if (state == WATCH_LOST)
+        relist(reflector, cause.message);
+    else
+        fail(reflector, cause.message, 0);
+}
+
+static void on_watch_end(void *context, const struct http_response *response)
+{
+    struct reflector *reflector = context;
+
+    reflector->call = NULL;
+    if (response->status != 200) {
+        if (response->sent && !response->status)
+            close_watch(reflector);
+        on_refusal(reflector, response);
+    } else if (close_watch(reflector)) {
+        send_next(reflector);
+    } else {
+        retry_later(reflector, 0);
+    }
+}
+
+static void add_parameter(struct text *path, const char *name, const char *value)
+{
+    if (!value || !*value)
+        return;
+    text_format(path, "%s=", name);
+    url_append_escaped(path, value);
+    text_append_char(path, '&');
+}
+
+static void send_next(struct reflector *reflector)
+{
+    struct http_request request = {.method = "GET", .context = reflector};
+    struct text path = {0};
+
+    text_append(&path, reflector->collection.bytes);
+    if (reflector->listed) {
+        int64_t seconds = jitter_between(SHORTEST_WATCH_SECONDS, LONGEST_WATCH_SECONDS);
+
+        add_parameter(&path, "resourceVersion", reflector->reader.version.bytes);
+        text_format(&path, "watch=true&allowWatchBookmarks=true&timeoutSeconds=%" PRId64, seconds);
+        request.on_data = on_watch_data;
+        request.on_done = on_watch_end;
+        watch_reader_restart(&reflector->reader);
+        reflector->watch_began = loop_now(kube_client_loop(reflector->client));
+        timer_start(reflector->timer, reflector->options.silence_limit);
+    } else {
+        add_parameter(&path, "continue", reflector->next_page.bytes);
+        text_format(&path, "limit=%d", PAGE_SIZE);
+        request.timeout = LIST_TIMEOUT;
+        request.on_done = on_page;
+    }
+    log_debug("GET %s", path.bytes);
+    request.path = path.bytes;
+    reflector->call = kube_send(reflector->client, &request);
+    text_free(&path);
+}
+
+static void on_timer(void *context)
+{
+    struct reflector *reflector = context;
+
+    if (reflector->call)
+        close_watch(reflector);
+    send_next(reflector);
+}
+
+static void write_collection(struct text *path, const struct reflector_options *options)
+{
+    text_format(path, "/%s/%s/", strchr(options->api_version, '/') ? "apis" : "api",
+                options->api_version);
+    if (options->namespace) {
+        text_append(path, "namespaces/");
+        url_append_escaped(path, options->namespace);
+        text_append_char(path, '/');
+    }
+    text_format(path, "%s?", options->plural);
+    add_parameter(path, "labelSelector", options->label_selector);
+    add_parameter(path, "fieldSelector", options->field_selector);
+}
+
+struct reflector *reflector_start(struct kube_client *client,
+                                  const struct reflector_options *options)
+{
+    struct reflector *reflector = xmalloc(sizeof(*reflector));
+
+    *reflector = (struct reflector){
+        .client = client,
+        .options = *options,
+        .timer = timer_new(kube_client_loop(client), on_timer, reflector),
+        .reader = {.on_object = options->on_object, .context = options->context},
+    };
+    reflector->options.plural = atom_intern(options->plural);
+    if (!options->silence_limit)
+        reflector->options.silence_limit = DEFAULT_SILENCE_LIMIT;
+    if (!options->probe_interval)
+        reflector->options.probe_interval = DEFAULT_PROBE_INTERVAL;
+    write_collection(&reflector->collection, options);
+    start_over(reflector);
+    send_next(reflector);
+    return reflector;
+}
+
+void reflector_destroy(struct reflector *reflector)
+{
+    if (!reflector)
+        return;
+    kube_cancel(reflector->call);
+    timer_free(reflector->timer);
+    watch_reader_free(&reflector->reader);
+    atom_release(reflector->options.plural);
+    text_free(&reflector->collection);
+    text_free(&reflector->next_page);
+    free(reflector);
+}

@@ -1,0 +1,58 @@
+#include "live/outlet.h"
+
+struct pod_facts pod_facts_of(const struct pod *pod, const char *detail)
+{
+    return (struct pod_facts){
+        .pod = {pod->object.namespace, pod->object.name, pod->object.uid},
+        .scheduler = pod->scheduler_name,
+        .detail = detail,
+    };
+}
+
+void *pod_write_create(struct outlet *outlet, const struct write_type *type, size_t size,
+                       const struct pod_facts *facts)
+{
+    struct pod_facts copy = *facts;
+    const char **strings[] = {&copy.pod.namespace, &copy.pod.name, &copy.pod.uid, &copy.scheduler,
+                              &copy.detail};
+    size_t total = size;
+
+    for (size_t i = 0; i < ARRAY_LEN(strings); i++)
+        total += strlen(*strings[i]) + 1;
+
+    struct pod_write *write = xcalloc(1, total);
+    char *spare = (char *)write + size;
+
+    for (size_t i = 0; i < ARRAY_LEN(strings); i++) {
+        size_t bytes = strlen(*strings[i]) + 1;
+
+        *strings[i] = memcpy(spare, *strings[i], bytes);
+        spare += bytes;
+    }
+    *write = (struct pod_write){.write = {.type = type}, .outlet = outlet, .facts = copy};
+    return write;
+}
+
+void pod_write_path(const struct pod_write *write, const char *subresource, struct text *path)
+{
+    text_append(path, "/api/v1/namespaces/");
+    url_append_escaped(path, write->facts.pod.namespace);
+    text_append(path, "/pods/");
+    url_append_escaped(path, write->facts.pod.name);
+    text_append(path, subresource);
+}
+
+void outlet_send(struct outlet *outlet, const struct effect *effect)
+{
+    switch (effect->type) {
+    case EFFECT_BIND: {
+        struct pod_facts facts = pod_facts_of(effect->pod, effect->node);
+
+        bind_submit(outlet, &facts);
+        break;
+    }
+    case EFFECT_WAITING:
+        waiting_submit(outlet, effect);
+        break;
+    }
+}

@@ -1,0 +1,53 @@
+/* outlet.h - turns the engine's effects into writes; each sort of write has a file of its own.
+ *
+ * A pod's bind and status are both keyed by its UID, so the writer never lets them race.
+ */
+#pragma once
+
+#include <limits.h>
+
+#include "dialect/kubernetes/status.h"
+#include "kube/writer.h"
+#include "model/effect.h"
+#include "model/event.h"
+
+/* It outlives the writes made through it. */
+struct outlet {
+    struct writer *writer;
+    /* Tells the engine how a write ended. */
+    void (*apply)(void *context, const struct event *event);
+    void *context;
+    char host[HOST_NAME_MAX + 1];
+    uint64_t last_serial; /* of a notice */
+};
+
+/* What a write about a pod must remember, since the engine's pod doesn't last. */
+struct pod_facts {
+    struct pod_reference pod;
+    const char *scheduler;
+    const char *detail; /* a node or a message */
+};
+
+struct pod_write {
+    struct write write;
+    struct outlet *outlet;
+    struct pod_facts facts;
+};
+
+void outlet_send(struct outlet *outlet, const struct effect *effect);
+
+/* The rest is for the files of each sort of write. */
+
+struct pod_facts pod_facts_of(const struct pod *pod, const char *detail);
+/* One block: a zeroed struct of this size that starts with a pod_write, and copies of the facts. */
+NEVER_NULL void *pod_write_create(struct outlet *outlet, const struct write_type *type, size_t size,
+                                  const struct pod_facts *facts);
+/* The subresource is "" or starts with a slash. */
+void pod_write_path(const struct pod_write *write, const char *subresource, struct text *path);
+
+/* The detail is the node. */
+void bind_submit(struct outlet *outlet, const struct pod_facts *facts);
+void waiting_submit(struct outlet *outlet, const struct effect *effect);
+/* The detail is the node for NOTICE_SCHEDULED, and otherwise the note. */
+void notice_submit(struct outlet *outlet, const struct notice_type *type,
+                   const struct pod_facts *facts);

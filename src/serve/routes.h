@@ -1,0 +1,15 @@
+/* routes.h - what `berth run` answers over HTTP. */
+#pragma once
+
+#include "engine/engine.h"
+#include "net/server.h"
+
+/* All borrowed. */
+struct site {
+    const struct engine *engine;
+    bool (*is_ready)(void *context);
+    void *context;
+};
+
+/* An http_handler whose context is a struct site. */
+void routes_handle(void *context, const char *path, struct http_reply *reply);
