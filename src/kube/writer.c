@@ -23,6 +23,7 @@ static const struct {
     size_t max_in_flight;
     millis share_interval; /* between its requests while higher lanes are busy */
 } lane_rules[LANE_COUNT] = {
+    [LANE_BIND] = {.max_in_flight = SIZE_MAX},
     [LANE_STATUS] = {.capacity = 10000, .max_in_flight = 8, .share_interval = 50},
     [LANE_EVENT] = {.capacity = 50000, .max_in_flight = 4, .share_interval = 100},
 };
@@ -43,6 +44,9 @@ struct writer {
     struct heap delayed;
     struct list flights;
     struct throttle throttle;
+    /* Events often have a store and a rate limit of their own, whose trouble must not slow binds.
+     */
+    struct throttle event_throttle;
     struct timer *pump;
     struct write_request request;
     loop_callback on_progress;
@@ -60,6 +64,11 @@ struct flight {
 static struct lane_state *lane_of(struct writer *writer, const struct write *write)
 {
     return &writer->lanes[write->type->lane];
+}
+
+static struct throttle *throttle_of(struct writer *writer, const struct write *write)
+{
+    return write->type->lane == LANE_EVENT ? &writer->event_throttle : &writer->throttle;
 }
 
 static bool is_expendable(const struct write *write)
@@ -197,7 +206,7 @@ static void on_answer(void *context, const struct http_response *response)
     struct write *write = flight->write;
     struct lane_state *lane = lane_of(writer, write);
     millis now = now_of(writer);
-    bool server_wide = throttle_observe(&writer->throttle, flight->ticket, response, now);
+    bool server_wide = throttle_observe(throttle_of(writer, write), flight->ticket, response, now);
     enum write_verdict verdict = write->type->judge(write, response);
 
     list_remove(&writer->flights, &flight->link);
@@ -260,20 +269,22 @@ static void send_first(struct writer *writer, struct lane_state *lane)
         .writer = writer,
         .write = write,
         .call = kube_send(writer->client, &request),
-        .ticket = throttle_ticket(&writer->throttle),
+        .ticket = throttle_ticket(throttle_of(writer, write)),
     };
     list_append(&writer->flights, &flight->link);
     lane->in_flight++;
     lane->counts.sent++;
 }
 
-static bool may_send(const struct writer *writer, enum lane index)
+static bool may_send(const struct writer *writer, enum lane index, millis now)
 {
     const struct lane_state *lane = &writer->lanes[index];
     size_t most = lane_rules[index].max_in_flight;
 
+    if (index == LANE_EVENT)
+        most = now < writer->event_throttle.paused_until ? 0 : writer->event_throttle.window;
     return lane->queue.count && writer->flights.count < writer->throttle.window &&
-           (!most || lane->in_flight < most);
+           lane->in_flight < most;
 }
 
 static bool is_busy_above(const struct writer *writer, enum lane index)
@@ -291,14 +302,15 @@ static bool is_busy_above(const struct writer *writer, enum lane index)
 /* Returns when a lane that is held back next has its share. */
 static millis fill_window(struct writer *writer, millis now)
 {
-    millis wake = NEVER;
+    millis events_resume = writer->event_throttle.paused_until;
+    millis wake = events_resume > now ? events_resume : NEVER;
 
     for (enum lane index = LANE_STATUS; index < LANE_COUNT; index++) {
         struct lane_state *lane = &writer->lanes[index];
         /* A small window sends few requests, and the share must stay a small part of them. */
         millis stretch = (millis)(writer->throttle.cap / writer->throttle.window);
 
-        if (now >= lane->next_share && may_send(writer, index)) {
+        if (now >= lane->next_share && may_send(writer, index, now)) {
             send_first(writer, lane);
             lane->next_share = now + lane_rules[index].share_interval * stretch;
         }
@@ -306,7 +318,7 @@ static millis fill_window(struct writer *writer, millis now)
             wake = MIN(wake, lane->next_share);
     }
     for (enum lane index = LANE_BIND; index < LANE_COUNT; index++) {
-        while (may_send(writer, index) && !is_busy_above(writer, index))
+        while (may_send(writer, index, now) && !is_busy_above(writer, index))
             send_first(writer, &writer->lanes[index]);
     }
     return wake;
@@ -358,6 +370,7 @@ struct writer *writer_create(struct kube_client *client, size_t max_in_flight,
         .context = context,
     };
     throttle_init(&writer->throttle, max_in_flight);
+    throttle_init(&writer->event_throttle, lane_rules[LANE_EVENT].max_in_flight);
     return writer;
 }
 
