@@ -24,6 +24,7 @@ static int version_command(int argc, char **argv)
 }
 
 static const struct verb verbs[] = {
+    {"run", run_command, "Schedule pods on a cluster"},
     {"plan", plan_command, "Show where pods would go, from files and with no cluster"},
     {"explain", explain_command, "Show how every node is judged for one pod"},
     {"version", version_command, "Print berth's version"},
