@@ -131,6 +131,18 @@ struct identity *identity_draft(void)
     return shared_draft(sizeof(struct identity));
 }
 
+struct identity *identity_draft_for(size_t label_count)
+{
+    /* A label is in the list and in the key, and the arena holds its two atoms. */
+    enum {
+        BYTES_FOR_EACH_LABEL = 54,
+        OTHER_BYTES = 88,
+    };
+
+    return shared_draft_with_room(sizeof(struct identity),
+                                  OTHER_BYTES + label_count * BYTES_FOR_EACH_LABEL);
+}
+
 const struct identity *identity_intern(struct identity *draft)
 {
     text_truncate(&key, 0);

@@ -92,6 +92,8 @@ const struct shape *shape_intern(struct shape *draft);
 void shape_release(const struct shape *shape);
 
 struct identity *identity_draft(void);
+/* A draft that takes one allocation, which matters where every pod has labels of its own. */
+struct identity *identity_draft_for(size_t label_count);
 const struct identity *identity_intern(struct identity *draft);
 void identity_release(const struct identity *identity);
 

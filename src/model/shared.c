@@ -5,9 +5,15 @@ void *shared_draft(size_t size)
     enum {
         USUAL_EXTRA = 256
     };
+
+    return shared_draft_with_room(size, USUAL_EXTRA);
+}
+
+void *shared_draft_with_room(size_t size, size_t extra)
+{
     struct arena arena = {0};
 
-    arena_reserve(&arena, size + USUAL_EXTRA);
+    arena_reserve(&arena, size + extra);
 
     struct shared *draft = arena_alloc(&arena, 1, size);
 

@@ -20,6 +20,8 @@ struct shared {
 
 /* A zeroed struct of the given size that starts with a struct shared. */
 NEVER_NULL void *shared_draft(size_t size);
+/* The same, when the caller knows how much more its arena will be asked for, key included. */
+NEVER_NULL void *shared_draft_with_room(size_t size, size_t extra);
 /* Gives a reference to the value in the table that has this key, adding the draft if there is
  * none. If the result is not the draft, the caller must still discard the draft. */
 struct shared *shared_intern(struct map *table, struct shared *draft, const struct text *key);

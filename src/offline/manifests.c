@@ -1,5 +1,6 @@
 #include "offline/manifests.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "codec/document.h"
@@ -105,8 +106,7 @@ static bool read_workload(const struct reader *reader, const struct workload_kin
                           const struct value *object, struct error *error)
 {
     struct manifests *manifests = reader->manifests;
-    struct workload *workload =
-        workload_decode(kind, object, manifests->others.count, &manifests->classes, error);
+    struct workload *workload = workload_decode(kind, object, &manifests->classes, error);
 
     if (!workload)
         return false;
@@ -165,6 +165,21 @@ static bool check_not_mistaken(const struct value *object, const char *api_versi
                       given_version->text);
 }
 
+/* A stray character in a kind, or a slip in "Node", must not make an object vanish. */
+static bool check_kind_is_plausible(const struct value *object, struct error *error)
+{
+    const struct value *kind = value_get(object, "kind");
+
+    for (const char *next = kind->text; *next; next++) {
+        if (!isalnum((unsigned char)*next) && *next != '-')
+            return value_fail(kind, error, "\"%s\" must have only letters and digits", kind->text);
+    }
+    if (string_equal(value_text_at(object, "apiVersion"), "v1") &&
+        value_at(object, "status.allocatable"))
+        return value_fail(kind, error, "\"%s\" should be \"Node\"", kind->text);
+    return true;
+}
+
 static bool skip_object(const struct reader *reader, const struct value *object,
                         struct error *error)
 {
@@ -186,7 +201,8 @@ static bool skip_object(const struct reader *reader, const struct value *object,
     }
     if (holds_containers(value_get(object, "spec")))
         note_object(reader, NOTE_PODS_NOT_MADE, object);
-    return check_not_mistaken(object, PRIORITY_CLASS_API_VERSION, "PriorityClass", error);
+    return check_not_mistaken(object, PRIORITY_CLASS_API_VERSION, "PriorityClass", error) &&
+           check_kind_is_plausible(object, error);
 }
 
 static bool read_type_field(const struct value *object, const char *key, const char **out,

@@ -21,18 +21,18 @@ void notes_add(struct notes *notes, enum note_topic topic, const char *format, .
 bool notes_describe(const struct notes *notes, enum note_topic topic, struct text *out)
 {
     static const char *const openings[NOTE_TOPIC_COUNT] = {
-        [NOTE_REPLACED] = "given more than once, and the last one counts",
+        [NOTE_REPLACED] = "given more than once, and the last one counts:",
         [NOTE_PODS_NOT_MADE] = "berth does not make the pods of",
-        [NOTE_ADMISSION] = "berth does not apply to new pods",
-        [NOTE_IDLE] = "making no pods for now",
-        [NOTE_ORPHANS] = "bound to a node that is not in the input",
+        [NOTE_ADMISSION] = "not applied to new pods:",
+        [NOTE_IDLE] = "making no pods for now:",
+        [NOTE_ORPHANS] = "bound to a node that is not in the input:",
         [NOTE_MISSING] = "the input has",
     };
     size_t count = notes->topics[topic].count;
 
     if (!count)
         return false;
-    text_format(out, "%s: %s", openings[topic], text_string(&notes->topics[topic].examples));
+    text_format(out, "%s %s", openings[topic], text_string(&notes->topics[topic].examples));
     if (count > MOST_EXAMPLES)
         text_format(out, " and %zu more", count - MOST_EXAMPLES);
     return true;

@@ -134,7 +134,7 @@ def test_unused_kinds_are_noted_only_if_they_would_make_pods(berth):
     assert berth.notes(node(), pod("a"), service) == ""
     custom = workload("Job", "custom") | {"apiVersion": "batch.example.com/v1"}
     (line,) = berth.notes(node(), pod("a"), workload("DaemonSet", "agent"), custom).splitlines()
-    assert "does not make the pods of: DaemonSet agent" in line
+    assert "does not make the pods of DaemonSet agent" in line
     assert "Job custom" in line
 
 
@@ -163,6 +163,10 @@ def test_gaps_in_the_input_are_noted(berth):
         (priority_class("p", 2 * 10**9), "value", "value: "),
         (pod("a") | {"kind": "pod"}, "kind: pod", 'kind: "pod" should be "Pod"'),
         (workload("Deployment", "d") | {"apiVersion": "apps/v1beta1"}, "beta", 'is "apps/v1"'),
+        (node("n2") | {"kind": "Node "}, "'Node '", "must have only letters and digits"),
+        (node("n2") | {"kind": "Ndoe"}, "Ndoe", 'should be "Node"'),
+        (workload("Deployment", "d", replica=3), "replica", "spec.replica: unknown field"),
+        (workload("Job", "Big_Job"), "name: Big_Job", "metadata.name: "),
         ({"colour": "blue"}, "colour", "it has no kind"),
     ],
 )

@@ -19,7 +19,7 @@ static struct pod *make_pod(const char *kind_name, const char *fields)
         kind++;
 
     struct workload *workload =
-        workload_decode(kind, json_parse(&arena, json, strlen(json), &error), 0, &classes, &error);
+        workload_decode(kind, json_parse(&arena, json, strlen(json), &error), &classes, &error);
 
     if (!workload)
         fail_msg("%s: %s", kind_name, error.message);

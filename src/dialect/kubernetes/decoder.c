@@ -252,6 +252,21 @@ bool read_metadata(struct decoder *decoder, const struct value *value, bool name
     return object->uid != NULL;
 }
 
+struct owner read_owner(struct decoder *decoder, struct arena *arena,
+                        const struct value *references)
+{
+    VALUE_EACH (reference, read_list(decoder, references)) {
+        if (!read_bool(decoder, value_get(reference, "controller")))
+            continue;
+        return (struct owner){
+            .kind = arena_atom(arena, read_string(decoder, value_get(reference, "kind"), "")),
+            .name = arena_atom(arena, read_string(decoder, value_get(reference, "name"), "")),
+            .uid = arena_atom(arena, read_string(decoder, value_get(reference, "uid"), "")),
+        };
+    }
+    return (struct owner){0};
+}
+
 const struct value *find_item(const struct value *list, const char *key, const char *wanted)
 {
     VALUE_EACH (item, list) {

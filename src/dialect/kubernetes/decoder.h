@@ -7,6 +7,7 @@
 #pragma once
 
 #include "dialect/kinds.h"
+#include "model/pod.h"
 #include "model/quantity.h"
 #include "model/selector.h"
 
@@ -56,6 +57,9 @@ struct resources read_resources(struct decoder *decoder, struct arena *arena,
 bool read_metadata(struct decoder *decoder, const struct value *value, bool namespaced,
                    const char *default_namespace, struct object *object);
 const char *made_up_uid(struct object *object);
+/* The controlling one among ownerReferences. */
+struct owner read_owner(struct decoder *decoder, struct arena *arena,
+                        const struct value *references);
 
 /* The first item of the list whose key has this text, else NULL. */
 const struct value *find_item(const struct value *list, const char *key, const char *wanted);

@@ -1,21 +1,6 @@
 #include "dialect/kubernetes/objects.h"
 #include "dialect/kubernetes/pod_spec.h"
 
-static struct owner read_owner(struct decoder *decoder, struct arena *arena,
-                               const struct value *references)
-{
-    VALUE_EACH (reference, read_list(decoder, references)) {
-        if (!read_bool(decoder, value_get(reference, "controller")))
-            continue;
-        return (struct owner){
-            .kind = arena_atom(arena, read_string(decoder, value_get(reference, "kind"), "")),
-            .name = arena_atom(arena, read_string(decoder, value_get(reference, "name"), "")),
-            .uid = arena_atom(arena, read_string(decoder, value_get(reference, "uid"), "")),
-        };
-    }
-    return (struct owner){0};
-}
-
 static void read_status(struct decoder *decoder, const struct value *status, struct pod *pod)
 {
     static const char *const names[] = {"Pending", "Running", "Succeeded",
@@ -41,7 +26,7 @@ static void read_status(struct decoder *decoder, const struct value *status, str
 static void read_pod(struct decoder *decoder, const struct value *value, struct pod *pod)
 {
     const struct value *metadata = value_get(value, "metadata");
-    struct identity *identity = identity_draft();
+    struct identity *identity = identity_draft_for(count_of(value_get(metadata, "labels")));
 
     identity->namespace = arena_retain(&identity->shared.arena, pod->object.namespace);
     identity->labels = read_labels(decoder, &identity->shared.arena, value_get(metadata, "labels"));

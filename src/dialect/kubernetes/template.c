@@ -25,7 +25,7 @@ static void set_label(struct identity *draft, struct label label)
 static const struct identity *identity_of(const char *namespace, const struct labels *labels,
                                           const struct labels *overrides)
 {
-    struct identity *draft = identity_draft();
+    struct identity *draft = identity_draft_for(labels->count + overrides->count);
     struct arena *arena = &draft->shared.arena;
 
     draft->namespace = arena_atom(arena, namespace);

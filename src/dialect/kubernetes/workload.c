@@ -5,7 +5,7 @@
 #include <xxhash.h>
 
 #include "codec/json_writer.h"
-#include "codec/time.h"
+#include "dialect/kubernetes/decoder.h"
 
 #define TEMPLATE_HASH_LABEL "pod-template-hash"
 
@@ -175,48 +175,53 @@ static bool decode_job(struct workload_draft *draft, struct error *error)
     return decode_job_indexes(draft, error);
 }
 
+#define REPLICATED_FIELDS "replicas", "selector", "template", "minReadySeconds"
+
 const struct workload_kind workload_kinds[] = {
-    {"apps/v1", "Deployment", decode_deployment},
-    {"apps/v1", "ReplicaSet", decode_replicated},
-    {"apps/v1", "StatefulSet", decode_stateful_set},
-    {"batch/v1", "Job", decode_job},
-    {"v1", "ReplicationController", decode_replicated},
+    {"apps/v1", "Deployment", decode_deployment,
+     NAMES(REPLICATED_FIELDS, "paused", "progressDeadlineSeconds", "revisionHistoryLimit",
+           "strategy")},
+    {"apps/v1", "ReplicaSet", decode_replicated, NAMES(REPLICATED_FIELDS)},
+    {"apps/v1", "StatefulSet", decode_stateful_set,
+     NAMES(REPLICATED_FIELDS, "ordinals", "persistentVolumeClaimRetentionPolicy",
+           "podManagementPolicy", "revisionHistoryLimit", "serviceName", "updateStrategy",
+           "volumeClaimTemplates")},
+    {"batch/v1", "Job", decode_job,
+     NAMES("activeDeadlineSeconds", "backoffLimit", "backoffLimitPerIndex", "completionMode",
+           "completions", "managedBy", "manualSelector", "maxFailedIndexes", "parallelism",
+           "podFailurePolicy", "podReplacementPolicy", "selector", "successPolicy", "suspend",
+           "template", "ttlSecondsAfterFinished")},
+    {"v1", "ReplicationController", decode_replicated, NAMES(REPLICATED_FIELDS)},
 };
 const size_t workload_kind_count = ARRAY_LEN(workload_kinds);
 
-static bool decode_metadata(struct workload *workload, const struct value *object, size_t serial,
-                            struct error *error)
+/* Reads the metadata, and checks that the spec has no misspelt field. */
+static bool decode_outline(struct workload *workload, const struct value *object,
+                           struct error *error)
 {
-    struct arena *arena = &workload->arena;
-    const struct value *metadata = value_require(object, "metadata", error);
-    const char *name = "";
-    const char *prefix = "";
-    const char *namespace = "";
-    const char *uid = "";
+    const struct value *metadata = value_get(object, "metadata");
+    struct object common = {0};
+    struct decoder decoder;
 
-    if (!metadata || !value_check_object(metadata, error) ||
-        !value_as_string(value_get(metadata, "name"), &name, error) ||
-        !value_as_string(value_get(metadata, "generateName"), &prefix, error) ||
-        !value_as_string(value_get(metadata, "namespace"), &namespace, error) ||
-        !value_as_string(value_get(metadata, "uid"), &uid, error))
+    decoder_init(&decoder, object, true, error);
+    read_mapping(&decoder, object, NAMES("apiVersion", "kind", "metadata", "spec", "status"));
+    read_metadata(&decoder, object, true, NULL, &common);
+    read_mapping(&decoder, read_required(&decoder, object, "spec"), workload->kind->spec_fields);
+    workload->arena = common.arena;
+    workload->owner =
+        read_owner(&decoder, &workload->arena, value_get(metadata, "ownerReferences"));
+    if (decoder.failed)
         return false;
-    if (!*name && !*prefix)
-        return value_fail(metadata, error, "name or generateName is required");
-    workload->name = arena_atom(arena, *name ? name : arena_format(arena, "%s%zu", prefix, serial));
-    workload->namespace = arena_atom(arena, *namespace ? namespace : "default");
-    if (!*uid)
-        uid = arena_format(arena, "%s.%s.%s", workload->kind->name, workload->namespace,
-                           workload->name);
-    workload->uid = arena_atom(arena, uid);
-    time_parse(value_text_at(metadata, "creationTimestamp"), &workload->created);
+    workload->namespace = common.namespace;
+    workload->name = common.name;
+    workload->uid = common.uid;
+    workload->created = common.created;
+    /* Namesakes of different kinds must not seem to be one owner. */
+    if (!value_get(metadata, "uid"))
+        workload->uid = arena_format(&workload->arena, "%s.%s.%s", workload->kind->name,
+                                     common.namespace, common.name);
     if (value_get(metadata, "deletionTimestamp"))
         workload->idle = "being deleted";
-    VALUE_EACH (reference, value_get(metadata, "ownerReferences")) {
-        if (string_equal(value_text_at(reference, "controller"), "true")) {
-            workload->owner.kind = arena_atom(arena, value_text_at(reference, "kind"));
-            workload->owner.name = arena_atom(arena, value_text_at(reference, "name"));
-        }
-    }
     return true;
 }
 
@@ -225,15 +230,13 @@ static bool decode_spec(struct workload *workload, const struct value *object,
 {
     struct workload_draft draft = {
         .workload = workload,
-        .spec = value_require(object, "spec", error),
+        .spec = value_get(object, "spec"),
         .status = value_get(object, "status"),
         .context = {.namespace = workload->namespace,
                     .owner = {workload->kind->name, workload->name, workload->uid}},
     };
 
     draft.context.labels.items = draft.labels;
-    if (!draft.spec || !value_check_object(draft.spec, error))
-        return false;
     draft.template = value_require(draft.spec, "template", error);
     if (!draft.template || !workload->kind->decode(&draft, error))
         return false;
@@ -243,14 +246,12 @@ static bool decode_spec(struct workload *workload, const struct value *object,
 }
 
 struct workload *workload_decode(const struct workload_kind *kind, const struct value *object,
-                                 size_t serial, struct priority_classes *classes,
-                                 struct error *error)
+                                 struct priority_classes *classes, struct error *error)
 {
     struct workload *workload = xmalloc(sizeof(*workload));
 
     *workload = (struct workload){.kind = kind, .replicas = 1, .completions = WORKLOAD_ENDLESS};
-    if (decode_metadata(workload, object, serial, error) &&
-        decode_spec(workload, object, classes, error))
+    if (decode_outline(workload, object, error) && decode_spec(workload, object, classes, error))
         return workload;
     workload_free(workload);
     return NULL;

@@ -23,8 +23,8 @@ struct workload {
     struct arena arena;
     const struct workload_kind *kind;
     atom namespace;
-    atom name;
-    atom uid;
+    const char *name;
+    const char *uid;
     millis created;     /* 0 if unknown */
     struct owner owner; /* its own controller, if it has one */
     const char *idle;   /* why it makes no pods for now, such as "suspended"; else NULL */
@@ -59,15 +59,15 @@ struct workload_kind {
     const char *name;
     /* Reads what is special to the kind. */
     bool (*decode)(struct workload_draft *draft, struct error *error);
+    const char *const *spec_fields; /* all that its spec may have, ending in NULL */
 };
 
 extern const struct workload_kind workload_kinds[];
 extern const size_t workload_kind_count;
 
-/* The serial number completes a generateName. NULL on failure. */
+/* NULL on failure. */
 struct workload *workload_decode(const struct workload_kind *kind, const struct value *object,
-                                 size_t serial, struct priority_classes *classes,
-                                 struct error *error);
+                                 struct priority_classes *classes, struct error *error);
 /* Accepts NULL. */
 void workload_free(struct workload *workload);
 
