@@ -96,16 +96,18 @@ static void on_object(void *context, const struct value *value, bool deleted)
     struct source *source = context;
     const struct kind *kind = source->kind;
     struct error error;
-    struct object *object = deleted ? kind_decode_metadata(kind, value, &error)
-                                    : kind->decode(value, &(struct decode_options){0}, &error);
+    struct object *object =
+        deleted ? NULL : kind->decode(value, &(struct decode_options){0}, &error);
 
-    if (!object) {
+    if (!object && !deleted) {
         const char *name = value_text_at(value, "metadata.name");
 
-        log_warning("can't read %s %s: %s", kind->name, name ? name : "with no name",
-                    error.message);
-        return;
+        log_warning("leaving out %s %s, which can't be read: %s", kind->name,
+                    name ? name : "with no name", error.message);
+        deleted = true; /* its last readable version is no longer true */
     }
+    if (deleted && !(object = kind_decode_metadata(kind, value, &error)))
+        return;
     /* Whoever bound or deleted the pod, it must not now be marked as waiting. */
     if (object->kind == OBJECT_POD && (deleted || ((struct pod *)object)->node_name))
         writer_withdraw(source->live->outlet.writer, object->uid);

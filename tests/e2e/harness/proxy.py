@@ -1,0 +1,126 @@
+"""Go-betweens on loopback, through which a test sees and spoils a client's requests."""
+
+import http.client
+import socket
+import ssl
+import threading
+from contextlib import closing, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any, Callable
+
+import yaml
+
+from .control_plane import ADMIN, ControlPlane
+from .process import LOOPBACK
+
+
+class LoopbackServer(ThreadingHTTPServer):
+    """Serves from its own thread until it is closed."""
+
+    request_queue_size = 128
+
+    def __init__(self, handler: type[BaseHTTPRequestHandler]) -> None:
+        super().__init__((LOOPBACK, 0), handler)
+        self.url = f"http://{LOOPBACK}:{self.server_port}"
+        self.requests: list[str] = []
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def server_close(self) -> None:
+        self.shutdown()
+        super().server_close()
+
+    def seen(self, *parts: str) -> list[str]:
+        """The requests, as "METHOD target", that hold all the parts."""
+        return [line for line in self.requests if all(part in line for part in parts)]
+
+
+class Exchange(BaseHTTPRequestHandler):
+    """One request to an ApiProxy. If a rule returns without answering, the connection drops."""
+
+    protocol_version = "HTTP/1.1"
+    server: "ApiProxy"
+    body: bytes
+
+    def log_message(self, format: str, *arguments: Any) -> None:
+        pass
+
+    def serve(self) -> None:
+        self.close_connection = True
+        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.server.requests.append(f"{self.command} {self.path}")
+        with suppress(OSError, http.client.HTTPException):
+            self.server.rule(self)
+
+    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = serve
+
+    def answer(self, status: int, body: str = "", retry_after: int = 0) -> None:
+        self.send_response(status)
+        if retry_after:
+            self.send_header("Retry-After", str(retry_after))
+        self.send_header("Content-Length", str(len(body.encode())))
+        self.send_header("Connection", "close")
+        self.end_headers()
+        self.wfile.write(body.encode())
+
+    def forward(self, relay: bool = True) -> None:
+        """Passes the request on. Without relay, the server acts but its answer is lost."""
+        plane = self.server.plane
+        upstream = http.client.HTTPSConnection(LOOPBACK, plane.port, context=self.server.tls)
+        headers = {"Authorization": f"Bearer {plane.tokens[ADMIN]}"}
+        headers["Content-Type"] = self.headers.get("Content-Type", "application/json")
+        with closing(upstream):
+            upstream.request(self.command, self.path, self.body or None, headers)
+            response = upstream.getresponse()
+            if relay and "watch=true" in self.path:
+                self._stream(response)
+            elif relay:
+                self.answer(response.status, response.read().decode())
+
+    def _stream(self, response: http.client.HTTPResponse) -> None:
+        self.server.watches.append(self.connection)
+        self.send_response(response.status)
+        self.send_header("Transfer-Encoding", "chunked")
+        self.end_headers()
+        while chunk := response.read1():
+            self.wfile.write(b"%x\r\n%s\r\n" % (len(chunk), chunk))
+        self.wfile.write(b"0\r\n\r\n")
+
+
+class ApiProxy(LoopbackServer):
+    """Takes plain HTTP, and by default forwards it as the administrator. Set `rule` to meddle."""
+
+    def __init__(self, plane: ControlPlane) -> None:
+        self.plane = plane
+        self.tls = ssl.create_default_context(cafile=plane.authority.certificate)
+        self.rule: Callable[[Exchange], None] = Exchange.forward
+        self.watches: list[socket.socket] = []
+        super().__init__(Exchange)
+        self.kubeconfig = plane.write_kubeconfig("proxied", {})
+        config = yaml.safe_load(self.kubeconfig.read_text())
+        config["clusters"][0]["cluster"] = {"server": self.url}
+        self.kubeconfig.write_text(yaml.safe_dump(config))
+
+    def cut_watches(self) -> None:
+        for _ in range(len(self.watches)):
+            with suppress(OSError):
+                self.watches.pop(0).shutdown(socket.SHUT_RDWR)
+
+
+def _copy(source: socket.socket, sink: socket.socket) -> None:
+    with suppress(OSError):
+        while data := source.recv(65536):
+            sink.sendall(data)
+        sink.shutdown(socket.SHUT_RDWR)
+
+
+class Tunnel(BaseHTTPRequestHandler):
+    """A CONNECT proxy for a LoopbackServer. Whatever the host, it goes to that port on loopback."""
+
+    server: LoopbackServer
+
+    def do_CONNECT(self) -> None:
+        self.server.requests.append(f"CONNECT {self.path}")
+        with socket.create_connection((LOOPBACK, int(self.path.rpartition(":")[2]))) as upstream:
+            self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+            threading.Thread(target=_copy, args=(upstream, self.connection), daemon=True).start()
+            _copy(self.connection, upstream)
