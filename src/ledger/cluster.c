@@ -273,7 +273,6 @@ void cluster_release(struct cluster *cluster, struct allocation *allocation)
 void cluster_free(struct cluster *cluster)
 {
     assert(!cluster->allocation_count);
-    vector_free(&cluster->observers);
     BITMAP_EACH (node, &cluster->present)
         cluster_remove_node(cluster, cluster->sites[node]->name);
     VECTOR_EACH (column, &cluster->columns) {
@@ -283,6 +282,7 @@ void cluster_free(struct cluster *cluster)
         free(column->room);
     }
     vector_free(&cluster->columns);
+    vector_free(&cluster->observers);
     bitmap_free(&cluster->present);
     bitmap_free(&cluster->with_gpus);
     free(cluster->sites);

@@ -1,0 +1,338 @@
+#include "support/sim.h"
+
+#include "codec/document.h"
+
+/* 2026-01-01T00:00:00Z */
+#define SIM_EPOCH SECONDS(1767225600)
+
+struct outcome {
+    const char *sent_to;
+    const char *reason;
+    const char *message;
+};
+
+static const char *or_empty(const char *string)
+{
+    return string ? string : "";
+}
+
+/* The engine */
+
+static void start_engine(struct sim *sim)
+{
+    struct policy *policy = sim->create_policy();
+    struct error error;
+
+    arena_slice(&policy->arena, &policy->scheduler_names, 1);
+    policy->scheduler_names.items[0] = arena_atom(&policy->arena, "default-scheduler");
+    engine_destroy(sim->engine);
+    sim->engine = engine_create(policy, &error);
+    if (!sim->engine)
+        fail_msg("%s", error.message);
+}
+
+static void clear(struct sim *sim)
+{
+    engine_destroy(sim->engine);
+    store_free(&sim->store);
+    map_free(&sim->outcomes);
+    arena_free(&sim->arena);
+    *sim = (struct sim){.now = SIM_EPOCH, .create_policy = sim->create_policy};
+}
+
+void sim_reset(struct sim *sim)
+{
+    clear(sim);
+    start_engine(sim);
+}
+
+int sim_setup(void **state)
+{
+    struct sim *sim = xcalloc(1, sizeof(*sim));
+
+    sim->create_policy = policy_create_default;
+    sim_reset(sim);
+    *state = sim;
+    return 0;
+}
+
+int sim_teardown(void **state)
+{
+    clear(*state);
+    free(*state);
+    return 0;
+}
+
+void sim_send(struct sim *sim, struct event event)
+{
+    engine_apply(sim->engine, &event, sim->now);
+}
+
+static void send_record(struct sim *sim, enum event_type type, const struct record *record)
+{
+    sim_send(sim, (struct event){type, .object = record_decode(record)});
+}
+
+void sim_relist(struct sim *sim)
+{
+    sim_send(sim, (struct event){.type = EVENT_LIST_BEGIN});
+    LIST_EACH (record, &sim->store.records, struct record, link)
+        send_record(sim, EVENT_UPSERT, record);
+    sim_send(sim, (struct event){.type = EVENT_LIST_END});
+}
+
+void sim_restart(struct sim *sim)
+{
+    map_free(&sim->outcomes);
+    start_engine(sim);
+    sim_relist(sim);
+}
+
+/* Objects */
+
+static struct record *existing(const struct sim *sim, const char *kind, const char *name)
+{
+    struct record *record = store_find(&sim->store, kind, name);
+
+    if (!record)
+        fail_msg("there is no %s %s", kind, name);
+    return record;
+}
+
+static void visit_yaml(struct document_visitor visitor, const char *format, va_list arguments)
+{
+    struct text yaml = {0};
+    struct error error;
+
+    text_vformat(&yaml, format, arguments);
+    if (!document_read_bytes("test", yaml.bytes, yaml.length, &visitor, &error))
+        fail_msg("%s\n%s", error.message, yaml.bytes);
+    text_free(&yaml);
+}
+
+static bool apply_document(void *context, const struct value *document, struct error *error)
+{
+    struct sim *sim = context;
+
+    (void)error;
+    send_record(sim, EVENT_UPSERT, store_put(&sim->store, document));
+    return true;
+}
+
+void sim_apply(struct sim *sim, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    visit_yaml((struct document_visitor){apply_document, .context = sim}, format, arguments);
+    va_end(arguments);
+}
+
+static bool patch_record(void *record, const struct value *patch, struct error *error)
+{
+    (void)error;
+    store_patch(record, patch);
+    return true;
+}
+
+void sim_patch(struct sim *sim, const char *kind, const char *name, const char *format, ...)
+{
+    struct record *record = existing(sim, kind, name);
+    va_list arguments;
+
+    va_start(arguments, format);
+    visit_yaml((struct document_visitor){patch_record, .context = record}, format, arguments);
+    va_end(arguments);
+    send_record(sim, EVENT_UPSERT, record);
+}
+
+void sim_delete(struct sim *sim, const char *kind, const char *name)
+{
+    struct record *record = existing(sim, kind, name);
+
+    if (strcmp(kind, "Pod") == 0)
+        map_remove_string(&sim->outcomes, name);
+    send_record(sim, EVENT_DELETE, record);
+    store_remove(&sim->store, record);
+}
+
+void sim_add_node(struct sim *sim, const char *name, struct node_options options)
+{
+    bool limits_pods = strstr(options.allocatable, "pods:") != NULL;
+
+    sim_apply(sim,
+              "apiVersion: v1\nkind: Node\n"
+              "metadata: {name: %s, labels: {kubernetes.io/hostname: %s, %s}}\n"
+              "spec: {%s}\nstatus: {allocatable: {%s%s}, %s}\n",
+              name, name, or_empty(options.labels), or_empty(options.spec),
+              limits_pods ? "" : "pods: 110, ", options.allocatable, or_empty(options.status));
+}
+
+void sim_add_pod(struct sim *sim, const char *name, struct pod_options options)
+{
+    const char *slash = strchr(name, '/');
+    const char *namespace = slash ? sim_format(sim, "%.*s", (int)(slash - name), name) : "default";
+
+    sim_apply(sim,
+              "apiVersion: v1\nkind: Pod\n"
+              "metadata: {name: %s, namespace: %s, labels: {%s}, annotations: {%s}, %s}\n"
+              "spec: {containers: [{name: main, resources: {limits: {%s}}, %s}], %s}\n"
+              "status: {%s}\n",
+              slash ? slash + 1 : name, namespace, or_empty(options.labels),
+              or_empty(options.annotations), or_empty(options.metadata), or_empty(options.requests),
+              options.container ? options.container : "image: app", or_empty(options.spec),
+              or_empty(options.status));
+}
+
+/* Effects */
+
+static const char *name_of(struct sim *sim, const struct object *object)
+{
+    if (strcmp(object->namespace, "default") == 0)
+        return arena_copy(&sim->arena, object->name);
+    return sim_format(sim, "%s/%s", object->namespace, object->name);
+}
+
+static struct outcome *outcome_of(struct sim *sim, const char *pod)
+{
+    struct outcome *outcome = map_get_string(&sim->outcomes, pod);
+
+    if (!outcome) {
+        outcome = arena_new(&sim->arena, struct outcome);
+        map_put_string(&sim->outcomes, arena_copy(&sim->arena, pod), outcome);
+    }
+    return outcome;
+}
+
+void sim_confirm_bind(struct sim *sim, const char *pod)
+{
+    const char *uid = sim_get_pod(sim, pod)->object.uid;
+
+    sim_send(sim, (struct event){EVENT_BIND_DONE, .pod_uid = uid});
+    sim_patch(sim, "Pod", pod, "spec: {nodeName: %s}", outcome_of(sim, pod)->sent_to);
+}
+
+void sim_fail_bind(struct sim *sim, const char *pod, const char *message)
+{
+    const char *uid = sim_get_pod(sim, pod)->object.uid;
+
+    outcome_of(sim, pod)->sent_to = NULL;
+    sim_send(sim, (struct event){EVENT_BIND_FAILED, .pod_uid = uid, .message = message});
+}
+
+static void note_effect(struct sim *sim, const char *pod, const struct effect *effect)
+{
+    struct outcome *outcome = outcome_of(sim, pod);
+
+    if (effect->type == EFFECT_BIND) {
+        if (*sim_node_of(sim, pod))
+            fail_msg("%s is bound twice", pod);
+        *outcome = (struct outcome){.sent_to = arena_copy(&sim->arena, effect->node)};
+        sim->binds++;
+    } else if (effect->type == EFFECT_WAITING) {
+        outcome->reason = reason_name(effect->reason);
+        outcome->message = arena_copy(&sim->arena, effect->message);
+        sim->reports++;
+    }
+}
+
+static void audit(const struct sim *sim)
+{
+    struct error error;
+
+    if (!engine_audit(sim->engine, &error))
+        fail_msg("audit: %s", error.message);
+}
+
+size_t sim_step_within(struct sim *sim, struct step_limits limits)
+{
+    struct effects effects = {0};
+    VECTOR(const char *) bound = {0};
+
+    engine_step(sim->engine, sim->now, limits, &effects);
+    audit(sim);
+    /* Effects borrow the engine's pods, so all are read before any is answered. */
+    VECTOR_EACH (effect, &effects.list) {
+        const char *pod = name_of(sim, &effect->pod->object);
+
+        note_effect(sim, pod, effect);
+        if (effect->type == EFFECT_BIND)
+            vector_push(&bound, pod);
+    }
+    for (size_t i = 0; !sim->hold_binds && i < bound.count; i++)
+        sim_confirm_bind(sim, bound.items[i]);
+    audit(sim);
+
+    size_t binds = bound.count;
+
+    vector_free(&bound);
+    effects_free(&effects);
+    return binds;
+}
+
+size_t sim_step(struct sim *sim)
+{
+    size_t before = sim->binds;
+
+    while (sim_step_within(sim, STEP_UNLIMITED))
+        continue;
+    return sim->binds - before;
+}
+
+size_t sim_advance(struct sim *sim, millis duration)
+{
+    millis end = sim->now + duration;
+    size_t binds = sim_step(sim);
+
+    while (sim->now < end) {
+        millis wake = engine_next_wake(sim->engine);
+
+        sim->now = MIN(MAX(wake, sim->now + 1), end);
+        binds += sim_step(sim);
+    }
+    return binds;
+}
+
+/* Questions */
+
+const struct pod *sim_get_pod(const struct sim *sim, const char *name)
+{
+    return (const struct pod *)existing(sim, "Pod", name)->object;
+}
+
+const char *sim_node_of(const struct sim *sim, const char *pod)
+{
+    const struct outcome *outcome = map_get_string(&sim->outcomes, pod);
+    atom bound_to = sim_get_pod(sim, pod)->node_name;
+
+    return or_empty(bound_to || !outcome ? bound_to : outcome->sent_to);
+}
+
+const char *sim_reason(const struct sim *sim, const char *pod)
+{
+    const struct outcome *outcome = map_get_string(&sim->outcomes, pod);
+
+    return outcome ? or_empty(outcome->reason) : "";
+}
+
+const char *sim_message(const struct sim *sim, const char *pod)
+{
+    const struct outcome *outcome = map_get_string(&sim->outcomes, pod);
+
+    return outcome ? or_empty(outcome->message) : "";
+}
+
+int64_t sim_used(const struct sim *sim, const char *node, const char *resource)
+{
+    struct arena arena = {0};
+    struct node_views views;
+    int64_t used = -1;
+
+    engine_view_nodes(sim->engine, &arena, &views);
+    VECTOR_EACH (view, &views) {
+        if (strcmp(view->node->object.name, node) == 0)
+            used = resources_get(&view->used, atom_find(resource));
+    }
+    arena_free(&arena);
+    return used;
+}
