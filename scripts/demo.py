@@ -54,10 +54,9 @@ def show(cluster: Cluster) -> None:
         counts = Counter(workload_of(pod) for pod in pods if node_of(pod) == name)
         summary = ", ".join(f"{count} {workload}" for workload, count in counts.items())
         print(f"  {name:8}{gpus:15}{cpus:8}{summary}".rstrip())
-    print()
     for pod in pods:
         if not node_of(pod):
-            print(f"  {pod['metadata']['name']} waits: {condition(pod).get('message')}")
+            print(f"\n  {pod['metadata']['name']} waits: {condition(pod).get('message')}")
     if faults := cluster.over_capacity():
         raise RuntimeError(f"nodes are over capacity: {faults}")
 

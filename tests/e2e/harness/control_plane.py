@@ -120,6 +120,7 @@ class ControlPlane:
             "--endpoint-reconciler-type=none",
             # No controller makes service accounts, and no kubelet lifts the not-ready taint.
             "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
+            "--delete-collection-workers=16",
             "--shutdown-watch-termination-grace-period=1s",
             *flags,
         )
