@@ -72,7 +72,7 @@ static bool parse_options(int argc, char **argv, struct run_options *options, in
         {"listen", 0, "HOST:PORT",
          "Where to serve /healthz and /readyz. The default is " DEFAULT_LISTEN ".",
          .text = &options->listen},
-        {"max-in-flight", 0, "N", "The most writes at the API server at once. The default is 32.",
+        {"max-in-flight", 0, "N", "The most writes at the API server at once. The default is 64.",
          .number = &options->max_in_flight, .least = 1, .most = 512},
         {"leader-elect", 0, NULL, "Only --leader-elect=false is supported: run one instance.",
          .on = &options->leader_elect},
@@ -218,7 +218,7 @@ static int run_with(struct run_options *options)
 
 int run_command(int argc, char **argv)
 {
-    struct run_options options = {.log_level = "info", .max_in_flight = 32};
+    struct run_options options = {.log_level = "info", .max_in_flight = 64};
     int status = EXIT_DONE;
 
     if (parse_options(argc, argv, &options, &status))
