@@ -19,7 +19,7 @@ static bool read_service_account(struct kube_config *config, const char *folder,
                                  struct error *error)
 {
     struct arena *arena = &config->arena;
-    char *namespace = secret_read_file(arena, arena_format(arena, "%s/namespace", folder), error);
+    char *name = secret_read_file(arena, arena_format(arena, "%s/namespace", folder), error);
 
     if (namespace)
     namespace = secret_clean_token(arena, namespace, error);

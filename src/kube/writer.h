@@ -98,7 +98,7 @@ void writer_withdraw(struct writer *writer, const char *key);
 bool writer_has(const struct writer *writer, const char *key);
 
 /* How many more writes would keep the lane fed without making a backlog. */
-size_t writer_room(const struct writer *writer, enum lane lane);
+size_t writer_room(const struct writer *writer, enum lane index);
 bool writer_is_idle(const struct writer *writer);
 struct lane_counts writer_counts(const struct writer *writer, enum lane lane);
 
