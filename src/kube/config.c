@@ -21,9 +21,9 @@ static bool read_service_account(struct kube_config *config, const char *folder,
     struct arena *arena = &config->arena;
     char *name = secret_read_file(arena, arena_format(arena, "%s/namespace", folder), error);
 
-    if (namespace)
-    namespace = secret_clean_token(arena, namespace, error);
-    config->namespace = namespace ? namespace : "default";
+    if (name)
+        name = secret_clean_token(arena, name, error);
+    config->namespace = name ? name : "default";
     config->user.token_file = arena_format(arena, "%s/token", folder);
     config->http.authority =
         secret_read_file(arena, arena_format(arena, "%s/ca.crt", folder), error);
