@@ -1,5 +1,7 @@
 #include "kube/client.h"
 
+#include <assert.h>
+
 #include "base/list.h"
 #include "codec/json.h"
 #include "kube/credentials.h"
@@ -78,6 +80,7 @@ static void on_credentials_fetched(void *context, const char *failure)
     for (size_t left = client->waiting.count; left && client->waiting.first; left--) {
         struct kube_call *call = LIST_FIRST_ITEM(&client->waiting, struct kube_call, link);
 
+        assert(!call->link.previous);
         list_remove(&client->waiting, &call->link);
         if (failure)
             on_done(call, &(struct http_response){.failure = failure, .body = &no_body});
