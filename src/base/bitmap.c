@@ -55,6 +55,22 @@ void bitmap_or(struct bitmap *bitmap, const struct bitmap *other)
         bitmap->words[i] |= other->words[i];
 }
 
+void bitmap_reset(struct bitmap *bitmap, size_t bits)
+{
+    bitmap_resize(bitmap, bits);
+    bitmap_clear_all(bitmap);
+}
+
+bool bitmap_intersects(const struct bitmap *a, const struct bitmap *b)
+{
+    assert(a->word_count == b->word_count);
+    for (size_t i = 0; i < a->word_count; i++) {
+        if (a->words[i] & b->words[i])
+            return true;
+    }
+    return false;
+}
+
 size_t bitmap_count(const struct bitmap *bitmap)
 {
     size_t count = 0;

@@ -24,6 +24,9 @@ void bitmap_clear_all(struct bitmap *bitmap);
 void bitmap_and(struct bitmap *bitmap, const struct bitmap *other);
 void bitmap_and_not(struct bitmap *bitmap, const struct bitmap *other);
 void bitmap_or(struct bitmap *bitmap, const struct bitmap *other);
+/* Resizes the bitmap, and clears it. */
+void bitmap_reset(struct bitmap *bitmap, size_t bits);
+bool bitmap_intersects(const struct bitmap *a, const struct bitmap *b);
 size_t bitmap_count(const struct bitmap *bitmap);
 
 static inline bool bitmap_test(const struct bitmap *bitmap, int bit)

@@ -21,6 +21,7 @@ struct engine *engine_create(struct policy *policy, struct error *error)
     struct engine *engine = xcalloc(1, sizeof(*engine));
 
     engine->policy = policy;
+    world_init(&engine->world);
     engine->plugin_states = plugin_states_create(&engine->world);
     engine->placer.rankings.cluster = &engine->world.cluster;
     timers_init(&engine->timers);
@@ -42,9 +43,8 @@ void engine_destroy(struct engine *engine)
     placer_clear(&engine->placer);
     lanes_free(&engine->lanes);
     timers_free(&engine->timers);
-    cluster_free(&engine->world.cluster);
+    world_free(&engine->world);
     plugin_states_destroy(engine->plugin_states);
-    catalog_free(&engine->world.catalog);
     arena_free(&engine->pipeline_arena);
     policy_free(engine->policy);
     free(engine);
@@ -59,7 +59,7 @@ static void upsert_object(struct engine *engine, struct object *object, struct o
 
         if (node != NO_NODE)
             news_of_node(&engine->news, node);
-    } else {
+    } else if (!replaced || !objects_alike(replaced, object)) {
         news_of_object(&engine->news);
     }
     object_free(replaced);

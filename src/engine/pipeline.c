@@ -58,7 +58,8 @@ bool pipeline_build(struct pipeline *pipeline, const struct profile *profile,
         const struct plugin *plugin = plugin_table[row];
 
         if (plugin->filter && atoms_contain(&profile->filters, atom_find(plugin->name)))
-            append_stage(pipeline->filters, (struct stage){plugin, world, states[row], NULL});
+            append_stage(pipeline->filters,
+                         (struct stage){plugin, world, profile, states[row], NULL});
     }
     VECTOR_EACH (setting, &profile->scores) {
         int row = find_row(setting->plugin, true);
@@ -68,7 +69,7 @@ bool pipeline_build(struct pipeline *pipeline, const struct profile *profile,
                              setting->plugin);
         if (setting->weight)
             append_stage(pipeline->scores,
-                         (struct stage){plugin_table[row], world, states[row], setting});
+                         (struct stage){plugin_table[row], world, profile, states[row], setting});
     }
     return true;
 }

@@ -11,6 +11,7 @@
 struct stage {
     const struct plugin *plugin;
     const struct world *world;
+    const struct profile *profile;
     void *state;
     const struct score_setting *setting; /* NULL for a filter */
 };
@@ -39,7 +40,7 @@ bool pipeline_build(struct pipeline *pipeline, const struct profile *profile,
 static inline struct query stage_query(const struct stage *stage, const struct shape *shape,
                                        const struct pod *pod)
 {
-    return (struct query){stage->world, &stage->world->cluster, shape,
+    return (struct query){stage->world, &stage->world->cluster, stage->profile, shape,
                           pod,          stage->setting,         stage->state};
 }
 

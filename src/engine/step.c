@@ -100,6 +100,7 @@ bool engine_step(struct engine *engine, millis now, struct step_limits limits, s
     reports_emit(engine, MIN(limits.reports, limits.attempts), out);
     if (engine->tasks_removed) {
         rankings_trim(&engine->placer.rankings);
+        world_trim(&engine->world);
         engine->tasks_removed = false;
     }
     return unfinished || (limits.reports > limits.attempts && engine->lanes.to_report.count);

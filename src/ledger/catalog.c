@@ -25,6 +25,8 @@ struct object *catalog_put(struct catalog *catalog, struct object *object, struc
 
     struct object *replaced = entry->object;
 
+    if (!replaced || !objects_alike(replaced, object))
+        catalog->versions[object->kind]++;
     entry->object = object;
     entry->origin = origin;
     return replaced;
@@ -39,6 +41,7 @@ struct object *catalog_take(struct catalog *catalog, const struct object *like)
 
     struct object *object = entry->object;
 
+    catalog->versions[like->kind]++;
     map_remove_bytes(&catalog->by_name[like->kind], &entry->key, sizeof(entry->key));
     list_remove(&catalog->entries[like->kind], &entry->link);
     atom_release(entry->key.namespace);

@@ -25,6 +25,7 @@ struct catalog_entry {
 struct catalog {
     struct map by_name[OBJECT_KIND_COUNT];
     struct list entries[OBJECT_KIND_COUNT];
+    uint64_t versions[OBJECT_KIND_COUNT]; /* each moves when an object of its kind changes */
 };
 
 /* Takes the object. Hands back the one that it replaces, or NULL. */

@@ -5,6 +5,8 @@
 #include "model/resources.h"
 #include "model/selector.h"
 
+#define HOSTNAME_LABEL "kubernetes.io/hostname"
+
 enum taint_effect {
     TAINT_ANY_EFFECT, /* in tolerations only */
     TAINT_NO_SCHEDULE,

@@ -1,6 +1,8 @@
 #include "model/object.h"
 
+#include "model/namespace.h"
 #include "model/pod.h"
+#include "model/pod_set.h"
 
 void *object_create(enum object_kind kind, size_t size)
 {
@@ -17,6 +19,20 @@ void *object_create(enum object_kind kind, size_t size)
     object->arena = arena;
     object->kind = kind;
     return object;
+}
+
+bool objects_alike(const struct object *a, const struct object *b)
+{
+    switch (a->kind) {
+    case OBJECT_SERVICE:
+    case OBJECT_REPLICA_SET:
+    case OBJECT_STATEFUL_SET:
+    case OBJECT_REPLICATION_CONTROLLER:
+        return selectors_equal(&((const struct pod_set *)a)->selector,
+                               &((const struct pod_set *)b)->selector);
+    default:
+        return false;
+    }
 }
 
 void object_free(struct object *object)

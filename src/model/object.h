@@ -11,6 +11,11 @@
 enum object_kind {
     OBJECT_POD,
     OBJECT_NODE,
+    OBJECT_NAMESPACE,
+    OBJECT_SERVICE,
+    OBJECT_REPLICA_SET,
+    OBJECT_STATEFUL_SET,
+    OBJECT_REPLICATION_CONTROLLER,
     OBJECT_KIND_COUNT,
 };
 
@@ -25,5 +30,8 @@ struct object {
 
 /* A zeroed struct of the given size that starts with a struct object. */
 NEVER_NULL void *object_create(enum object_kind kind, size_t size);
+/* True if both are known to mean the same to placement, as after a change of status alone. Nodes
+ * and pods are compared elsewhere. */
+bool objects_alike(const struct object *a, const struct object *b);
 /* Accepts NULL. */
 void object_free(struct object *object);

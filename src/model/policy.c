@@ -1,7 +1,8 @@
 #include "model/policy.h"
 
 static const char *const default_filters[] = {
-    "NodeUnschedulable", "TaintToleration", "NodeAffinity", "NodePorts", "NodeResourcesFit",
+    "NodeUnschedulable", "TaintToleration",   "NodeAffinity",     "NodePorts",
+    "NodeResourcesFit",  "PodTopologySpread", "InterPodAffinity",
 };
 
 static const struct {
@@ -9,13 +10,36 @@ static const struct {
     int64_t weight;
     bool scores_resources;
 } default_scores[] = {
-    {"TaintToleration", 3, false}, {"NodeAffinity", 2, false},
-    {"NodeResourcesFit", 1, true}, {"NodeResourcesBalancedAllocation", 1, true},
-    {"ImageLocality", 1, false},
+    {"TaintToleration", 3, false},  {"NodeAffinity", 2, false},
+    {"NodeResourcesFit", 1, true},  {"NodeResourcesBalancedAllocation", 1, true},
+    {"ImageLocality", 1, false},    {"PodTopologySpread", 2, false},
+    {"InterPodAffinity", 2, false},
 };
+
+static void set_default_spread(struct profile *profile, struct arena *arena)
+{
+    static const struct {
+        const char *key;
+        int32_t max_skew;
+    } levels[] = {{HOSTNAME_LABEL, 3}, {"topology.kubernetes.io/zone", 5}};
+
+    arena_slice(arena, &profile->default_spread, ARRAY_LEN(levels));
+    for (size_t i = 0; i < ARRAY_LEN(levels); i++) {
+        profile->default_spread.items[i] = (struct spread_constraint){
+            .topology_key = arena_atom(arena, levels[i].key),
+            .max_skew = levels[i].max_skew,
+            .min_domains = 1,
+            .honour_node_affinity = true,
+        };
+    }
+    profile->default_spread_is_lenient = true;
+}
 
 void profile_set_kubernetes_defaults(struct profile *profile, struct arena *arena)
 {
+    profile->hard_affinity_weight = 1;
+    set_default_spread(profile, arena);
+
     arena_slice(arena, &profile->filters, ARRAY_LEN(default_filters));
     for (size_t i = 0; i < ARRAY_LEN(default_filters); i++)
         profile->filters.items[i] = arena_atom(arena, default_filters[i]);

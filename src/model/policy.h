@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/resources.h"
-#include "model/selector.h"
+#include "model/shape.h"
 
 enum {
     MAX_SCORED_RESOURCES = 16
@@ -39,6 +39,17 @@ struct profile {
     atom name;
     struct atoms filters; /* plugin names; they run in the plugin table's order */
     SLICE(struct score_setting) scores;
+
+    /* What a running pod's required affinity for the incoming one adds to its domain's score. */
+    int32_t hard_affinity_weight;
+    /* Whether running pods' preferences are passed over for a pod that has none of its own. */
+    bool ignore_others_preferences;
+    /* For pods with no spread constraints. The selectors are unused: each pod gets that of its
+     * Services and its controller. */
+    struct spread_constraints default_spread;
+    /* As with kube-scheduler's built-in defaults, a node that lacks one of their keys is still
+     * scored by the others. */
+    bool default_spread_is_lenient;
 };
 
 struct policy {

@@ -37,6 +37,50 @@ bool labels_equal(const struct labels *a, const struct labels *b)
            (!a->count || memcmp(a->items, b->items, a->count * sizeof(*a->items)) == 0);
 }
 
+struct atoms atoms_copy(struct arena *arena, const struct atoms *atoms)
+{
+    struct atoms copy;
+
+    arena_slice(arena, &copy, atoms->count);
+    for (size_t i = 0; i < copy.count; i++)
+        copy.items[i] = arena_retain(arena, atoms->items[i]);
+    return copy;
+}
+
+struct selector selector_copy(struct arena *arena, const struct selector *selector)
+{
+    struct selector copy = {.present = selector->present};
+
+    arena_slice(arena, &copy.requirements, selector->requirements.count);
+    for (size_t i = 0; i < copy.requirements.count; i++) {
+        const struct requirement *original = &selector->requirements.items[i];
+
+        copy.requirements.items[i] =
+            (struct requirement){arena_retain(arena, original->key), original->test,
+                                 atoms_copy(arena, &original->values)};
+    }
+    return copy;
+}
+
+static bool requirements_equal(const struct requirement *a, const struct requirement *b)
+{
+    size_t size = a->values.count * sizeof(atom);
+
+    return a->key == b->key && a->test == b->test && a->values.count == b->values.count &&
+           (!size || memcmp(a->values.items, b->values.items, size) == 0);
+}
+
+bool selectors_equal(const struct selector *a, const struct selector *b)
+{
+    if (a->present != b->present || a->requirements.count != b->requirements.count)
+        return false;
+    for (size_t i = 0; i < a->requirements.count; i++) {
+        if (!requirements_equal(&a->requirements.items[i], &b->requirements.items[i]))
+            return false;
+    }
+    return true;
+}
+
 static bool parse_integer(const char *string, long long *number)
 {
     char *end;

@@ -61,6 +61,11 @@ atom labels_get(const struct labels *labels, atom key);
 void labels_sort(struct labels *labels);
 bool labels_equal(const struct labels *a, const struct labels *b);
 
+/* Deep copies, whose atoms the arena holds. */
+struct atoms atoms_copy(struct arena *arena, const struct atoms *atoms);
+struct selector selector_copy(struct arena *arena, const struct selector *selector);
+bool selectors_equal(const struct selector *a, const struct selector *b);
+
 /* The value is NULL for an absent label. */
 bool requirement_matches(const struct requirement *requirement, atom value);
 bool selector_matches(const struct selector *selector, const struct labels *labels);

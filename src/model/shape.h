@@ -52,6 +52,11 @@ struct spread_constraint {
     bool honour_taints;
 };
 
+struct spread_constraints {
+    struct spread_constraint *items;
+    size_t count;
+};
+
 /* CPU and memory as the allocation scores count them, with a default for each absent request. */
 struct scored_request {
     int64_t cpu;
@@ -72,7 +77,7 @@ struct shape {
     struct pod_terms anti_affinity;
     struct pod_terms preferred_affinity;
     struct pod_terms preferred_anti_affinity;
-    SLICE(struct spread_constraint) spread;
+    struct spread_constraints spread;
 };
 
 /* What other pods' selectors see of a pod. It is apart from the shape because the pods of one

@@ -23,6 +23,16 @@ bool object_to(struct objections *objections, const char *words)
     return false;
 }
 
+void object_to_all(struct objections *objections, const char *words, struct bitmap *nodes,
+                   const struct bitmap *barred)
+{
+    size_t before = objections ? bitmap_count(nodes) : 0;
+
+    bitmap_and_not(nodes, barred);
+    if (objections)
+        objections_add(objections, words, NULL, before - bitmap_count(nodes));
+}
+
 static int compare_strings(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);

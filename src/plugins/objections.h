@@ -2,6 +2,7 @@
  * A zeroed list is empty. Its strings are borrowed, and are told apart by address. */
 #pragma once
 
+#include "base/bitmap.h"
 #include "base/text.h"
 #include "base/vector.h"
 
@@ -20,6 +21,9 @@ void objections_add(struct objections *objections, const char *words, const char
                     size_t nodes);
 /* Records one node's objection and returns false, for `return object_to(why, "...")`. */
 bool object_to(struct objections *objections, const char *words);
+/* Clears the barred nodes among `nodes`, and records the objection for each. */
+void object_to_all(struct objections *objections, const char *words, struct bitmap *nodes,
+                   const struct bitmap *barred);
 
 /* Appends "2 X, 1 Y", sorted as strings with their counts, as kube-scheduler does. */
 void objections_format(const struct objections *objections, struct text *out);

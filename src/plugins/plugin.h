@@ -5,10 +5,9 @@
  */
 #pragma once
 
-#include "ledger/catalog.h"
-#include "ledger/cluster.h"
 #include "model/policy.h"
 #include "plugins/objections.h"
+#include "plugins/world.h"
 
 enum {
     MAX_SCORE = 100
@@ -21,16 +20,11 @@ enum scope {
     SCOPE_COUNT,
 };
 
-/* What plugins may look at. The engine owns it all. */
-struct world {
-    struct cluster cluster;
-    struct catalog catalog;
-};
-
 /* One question to one plugin. Everything is borrowed. */
 struct query {
     const struct world *world;
     const struct cluster *cluster; /* the world's */
+    const struct profile *profile;
     const struct shape *shape;
     const struct pod *pod;               /* SCOPE_CLUSTER only */
     const struct score_setting *setting; /* scores only */

@@ -10,7 +10,11 @@
     ROW(resources_fit_plugin)       \
     ROW(balanced_allocation_plugin) \
     ROW(image_locality_plugin)      \
-    ROW(gpu_packing_plugin)
+    ROW(gpu_packing_plugin)         \
+    ROW(spread_filter_plugin)       \
+    ROW(spread_score_plugin)        \
+    ROW(pod_affinity_filter_plugin) \
+    ROW(pod_affinity_score_plugin)
 
 #define DECLARE(name) extern const struct plugin name;
 #define ADDRESS(name) &(name),

@@ -1,0 +1,25 @@
+#include "plugins/world.h"
+
+#include "plugins/census.h"
+#include "plugins/topology.h"
+
+void world_init(struct world *world)
+{
+    *world = (struct world){0};
+    world->census = census_create(&world->cluster, &world->catalog);
+    world->topologies = topologies_create(&world->cluster);
+}
+
+void world_trim(struct world *world)
+{
+    census_trim(world->census);
+    topologies_trim(world->topologies);
+}
+
+void world_free(struct world *world)
+{
+    cluster_free(&world->cluster);
+    census_destroy(world->census);
+    topologies_destroy(world->topologies);
+    catalog_free(&world->catalog);
+}
