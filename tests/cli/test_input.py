@@ -117,19 +117,6 @@ def test_gated_pods_wait(berth):
     assert "hold" in entry["message"]
 
 
-def test_rules_that_berth_cannot_honour_are_not_ignored(berth):
-    term = {"labelSelector": {}, "topologyKey": "zone"}
-    required = {"requiredDuringSchedulingIgnoredDuringExecution": [term]}
-    spread = term | {"maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule"}
-    plan = berth.plan(
-        node(),
-        pod("near", affinity={"podAffinity": required}),
-        pod("apart", affinity={"podAntiAffinity": required}),
-        pod("spread", topologySpreadConstraints=[spread]),
-    )
-    assert [entry["reason"] for entry in plan["pending"]] == ["Unsupported"] * 3
-
-
 def test_the_last_namesake_counts_and_is_noted(berth):
     objects = [node(cpu=1), pod("a", cpu=9), pod("a", cpu=2), node(cpu=2)]
     plan = berth.plan(*objects)

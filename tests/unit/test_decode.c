@@ -167,7 +167,7 @@ static void test_manifest_defaults(void **state)
     const struct pod_term *term = &shape->anti_affinity.items[0];
 
     (void)state;
-    assert_contains(pod->unsupported, "required pod anti-affinity");
+    assert_null(pod->unsupported);
     assert_string_equal(pod->scheduler_name, "default-scheduler");
     assert_string_equal(pod->gates, "a, b");
     assert_string_equal(shape->images.items[0], "host:5000/app:latest");

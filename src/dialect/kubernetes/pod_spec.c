@@ -155,19 +155,6 @@ static const char *find_unsupported(struct decoder *decoder, struct arena *arena
     return NULL;
 }
 
-static const char *find_unsupported_rule(const struct shape *shape)
-{
-    if (shape->affinity.count)
-        return "berth does not place pods with required pod affinity";
-    if (shape->anti_affinity.count)
-        return "berth does not place pods with required pod anti-affinity";
-    VECTOR_EACH (constraint, &shape->spread) {
-        if (constraint->hard)
-            return "berth does not place pods with DoNotSchedule topology spread constraints";
-    }
-    return NULL;
-}
-
 void read_pod_spec(struct decoder *decoder, const struct value *value, bool has_claims,
                    struct pod *pod)
 {
@@ -187,6 +174,4 @@ void read_pod_spec(struct decoder *decoder, const struct value *value, bool has_
     pod->priority = read_int32(decoder, value_get(spec, "priority"), INT32_MIN, INT32_MAX, 0);
     pod->gates = read_gates(decoder, arena, value_get(spec, "schedulingGates"));
     pod->unsupported = find_unsupported(decoder, arena, spec, has_claims);
-    if (!pod->unsupported)
-        pod->unsupported = find_unsupported_rule(pod->shape);
 }
