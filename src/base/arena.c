@@ -54,6 +54,15 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
     return memset(take(arena, total), 0, total);
 }
 
+void *arena_extend(struct arena *arena, const void *items, size_t count, size_t size)
+{
+    void *longer = arena_alloc(arena, count + 1, size);
+
+    if (count)
+        memcpy(longer, items, count * size);
+    return longer;
+}
+
 char *arena_copy_bytes(struct arena *arena, const char *bytes, size_t length)
 {
     char *copy = take(arena, length + 1);

@@ -28,6 +28,9 @@ struct engine *engine_create(struct policy *policy, struct error *error);
 /* Accepts NULL. */
 void engine_destroy(struct engine *engine);
 
+/* Whether a profile may name this plugin among its scores, or among its filters. */
+bool engine_has_plugin(const char *name, bool as_score);
+
 void engine_apply(struct engine *engine, const struct event *event, millis now);
 /* Appends effects to out. True if it stopped at the limit on attempts, so that another step should
  * follow at once. Otherwise step again after an event, when a limit that was reached has room, or

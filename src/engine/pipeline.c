@@ -1,5 +1,7 @@
 #include "engine/pipeline.h"
 
+#include "engine/engine.h"
+
 void **plugin_states_create(struct world *world)
 {
     void **states = xcalloc(plugin_count, sizeof(void *));
@@ -31,6 +33,11 @@ static int find_row(const char *name, bool as_score)
             return (int)row;
     }
     return -1;
+}
+
+bool engine_has_plugin(const char *name, bool as_score)
+{
+    return find_row(name, as_score) >= 0;
 }
 
 static void append_stage(struct stages *by_scope, struct stage stage)

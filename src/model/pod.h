@@ -26,6 +26,7 @@ struct pod {
     const struct identity *identity;
 
     atom scheduler_name;
+    atom profile;   /* the one that it asks for by name, else NULL */
     atom node_name; /* NULL while unbound */
     struct owner owner;
     int32_t priority;

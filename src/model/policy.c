@@ -35,6 +35,23 @@ static void set_default_spread(struct profile *profile, struct arena *arena)
     profile->default_spread_is_lenient = true;
 }
 
+struct score_setting *profile_add_score(struct profile *profile, struct arena *arena,
+                                        const char *plugin, int64_t weight)
+{
+    struct score_setting *score = arena_append(arena, &profile->scores);
+
+    score->plugin = arena_atom(arena, plugin);
+    score->weight = weight;
+    return score;
+}
+
+void score_set_default_resources(struct score_setting *score, struct arena *arena)
+{
+    arena_slice(arena, &score->resources, 2);
+    score->resources.items[0] = (struct resource_weight){RESOURCE_CPU, 1};
+    score->resources.items[1] = (struct resource_weight){RESOURCE_MEMORY, 1};
+}
+
 void profile_set_kubernetes_defaults(struct profile *profile, struct arena *arena)
 {
     profile->hard_affinity_weight = 1;
@@ -44,34 +61,25 @@ void profile_set_kubernetes_defaults(struct profile *profile, struct arena *aren
     for (size_t i = 0; i < ARRAY_LEN(default_filters); i++)
         profile->filters.items[i] = arena_atom(arena, default_filters[i]);
 
-    arena_slice(arena, &profile->scores, ARRAY_LEN(default_scores));
+    profile->scores.count = 0;
     for (size_t i = 0; i < ARRAY_LEN(default_scores); i++) {
-        struct score_setting *score = &profile->scores.items[i];
+        struct score_setting *score =
+            profile_add_score(profile, arena, default_scores[i].plugin, default_scores[i].weight);
 
-        score->plugin = arena_atom(arena, default_scores[i].plugin);
-        score->weight = default_scores[i].weight;
-        if (default_scores[i].scores_resources) {
-            arena_slice(arena, &score->resources, 2);
-            score->resources.items[0] = (struct resource_weight){RESOURCE_CPU, 1};
-            score->resources.items[1] = (struct resource_weight){RESOURCE_MEMORY, 1};
-        }
+        if (default_scores[i].scores_resources)
+            score_set_default_resources(score, arena);
     }
 }
 
 /* Spreading strands GPUs, so on their nodes packing takes the place of the resource scores. */
-static void pack_gpu_nodes(struct profile *profile, struct arena *arena)
+void profile_set_berth_defaults(struct profile *profile, struct arena *arena)
 {
-    const struct score_setting *usual = profile->scores.items;
-    size_t usual_count = profile->scores.count;
-
-    arena_slice(arena, &profile->scores, usual_count + 1);
-    for (size_t i = 0; i < usual_count; i++) {
-        profile->scores.items[i] = usual[i];
-        if (usual[i].resources.count)
-            profile->scores.items[i].nodes = NODES_WITHOUT_GPUS;
+    profile_set_kubernetes_defaults(profile, arena);
+    VECTOR_EACH (score, &profile->scores) {
+        if (score->resources.count)
+            score->nodes = NODES_WITHOUT_GPUS;
     }
-    profile->scores.items[usual_count] = (struct score_setting){
-        .plugin = arena_atom(arena, "GpuPacking"), .weight = 1, .nodes = NODES_WITH_GPUS};
+    profile_add_score(profile, arena, "GpuPacking", 1)->nodes = NODES_WITH_GPUS;
 }
 
 struct policy *policy_create_default(void)
@@ -83,9 +91,25 @@ struct policy *policy_create_default(void)
     struct profile *profile = &policy->profiles.items[0];
 
     profile->name = arena_atom(&policy->arena, "default");
-    profile_set_kubernetes_defaults(profile, &policy->arena);
-    pack_gpu_nodes(profile, &policy->arena);
+    profile_set_berth_defaults(profile, &policy->arena);
+    policy->preemption.enabled = true;
     return policy;
+}
+
+void policy_set_scheduler_names(struct policy *policy, const char *const *names, size_t count)
+{
+    arena_slice(&policy->arena, &policy->scheduler_names, count);
+    for (size_t i = 0; i < count; i++)
+        policy->scheduler_names.items[i] = arena_atom(&policy->arena, names[i]);
+}
+
+struct profile *policy_find_profile(const struct policy *policy, const char *name)
+{
+    VECTOR_EACH (profile, &policy->profiles) {
+        if (strcmp(profile->name, name) == 0)
+            return profile;
+    }
+    return NULL;
 }
 
 void policy_free(struct policy *policy)

@@ -1,5 +1,8 @@
 /* policy.h - everything that configuration decides, in one vocabulary.
- * A policy's arena holds all of it. It is not changed once an engine has it. */
+ *
+ * A policy's arena holds all of it. It is not changed once an engine has it. Every field has a key
+ * in berth's own format (dialect/berth), so that a printed policy loads back the same.
+ */
 #pragma once
 
 #include "model/resources.h"
@@ -12,6 +15,13 @@ enum {
 enum allocation_strategy {
     LEAST_ALLOCATED,
     MOST_ALLOCATED,
+    ALLOCATION_CURVE, /* a line through the setting's points */
+};
+
+/* Both run from 0 to 100. */
+struct curve_point {
+    int64_t utilisation;
+    int64_t score;
 };
 
 struct resource_weight {
@@ -33,12 +43,25 @@ struct score_setting {
     /* The arguments of the resource scores. */
     enum allocation_strategy strategy;
     SLICE(struct resource_weight) resources; /* at most MAX_SCORED_RESOURCES */
+    SLICE(struct curve_point) curve;         /* in rising order of utilisation */
 };
 
 struct profile {
     atom name;
+    /* The pods that get this profile without naming it: those that meet each of the two that is
+     * set. A match by node selector outranks one by scheduler name alone. */
+    struct atoms scheduler_names;
+    struct label node_selector; /* an entry of the pod's spec.nodeSelector; both NULL if unset */
+
     struct atoms filters; /* plugin names; they run in the plugin table's order */
     SLICE(struct score_setting) scores;
+
+    /* Extended resources whose fit is not checked: by name, and by the domain before the slash. */
+    struct atoms ignored_resources;
+    struct atoms ignored_resource_groups;
+    /* Node affinity that every pod has on top of its own. */
+    struct node_selector added_required;
+    SLICE(struct node_term) added_preferred;
 
     /* What a running pod's required affinity for the incoming one adds to its domain's score. */
     int32_t hard_affinity_weight;
@@ -52,16 +75,33 @@ struct profile {
     bool default_spread_is_lenient;
 };
 
+struct preemption_policy {
+    bool enabled;
+};
+
 struct policy {
     struct arena arena;
     /* Pods that name one of these are berth's. If there are none, every pod is. */
     struct atoms scheduler_names;
     SLICE(struct profile) profiles; /* at least one; the first is the default */
+    struct preemption_policy preemption;
 };
 
 /* berth's policy when it has no configuration. It has no scheduler names. */
 struct policy *policy_create_default(void);
 /* Accepts NULL. */
 void policy_free(struct policy *policy);
+/* Replaces the scheduler names. */
+void policy_set_scheduler_names(struct policy *policy, const char *const *names, size_t count);
+/* NULL if there is none. */
+struct profile *policy_find_profile(const struct policy *policy, const char *name);
+
+/* Fills in the profile that berth has with no configuration. */
+void profile_set_berth_defaults(struct profile *profile, struct arena *arena);
 /* Fills in the profile of kube-scheduler with an empty configuration. */
 void profile_set_kubernetes_defaults(struct profile *profile, struct arena *arena);
+/* Appends a score for all nodes, with no arguments. The result is valid until the next is added. */
+struct score_setting *profile_add_score(struct profile *profile, struct arena *arena,
+                                        const char *plugin, int64_t weight);
+/* CPU and memory, with equal weights. */
+void score_set_default_resources(struct score_setting *score, struct arena *arena);

@@ -12,6 +12,14 @@ bool atoms_contain(const struct atoms *atoms, atom wanted)
     return false;
 }
 
+void atoms_add(struct atoms *atoms, struct arena *arena, const char *string)
+{
+    atom added = arena_atom(arena, string);
+
+    if (!atoms_contain(atoms, added))
+        *arena_append(arena, atoms) = added;
+}
+
 atom labels_get(const struct labels *labels, atom key)
 {
     VECTOR_EACH (label, labels) {

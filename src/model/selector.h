@@ -55,6 +55,8 @@ struct node_selector {
 };
 
 bool atoms_contain(const struct atoms *atoms, atom wanted);
+/* Appends the string unless it is there. For short lists: it copies them. */
+void atoms_add(struct atoms *atoms, struct arena *arena, const char *string);
 
 /* NULL if the key is absent. */
 atom labels_get(const struct labels *labels, atom key);
