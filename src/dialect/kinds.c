@@ -23,8 +23,8 @@ const struct kind *kind_find(const char *api_version, const char *name)
 struct object *kind_decode_metadata(const struct kind *kind, const struct value *value,
                                     struct error *error)
 {
-    /* object_free reads the whole struct of a pod, and only the common part of any other kind. */
-    size_t size = kind->object_kind == OBJECT_POD ? sizeof(struct pod) : sizeof(struct object);
+    /* object_free reads the whole struct of some kinds. */
+    size_t size = MAX(sizeof(struct pod), sizeof(struct gang_object));
     struct object *object = object_create(kind->object_kind, size);
     struct decoder decoder;
 

@@ -160,6 +160,8 @@ void engine_apply(struct engine *engine, const struct event *event, millis now)
     case EVENT_LIST_END:
         end_list(engine, event->source);
         break;
+    case EVENT_EVICT_FAILED:
+        break;
     case EVENT_BIND_DONE:
     case EVENT_BIND_FAILED:
         apply_bind_answer(engine, event);

@@ -1,22 +1,24 @@
 #include "ledger/catalog.h"
 
-static struct catalog_entry *find(const struct catalog *catalog, enum object_kind kind,
+static struct catalog_entry *find(const struct catalog *catalog, enum object_kind kind, atom family,
                                   atom namespace, const char *name)
 {
     if (!name || !catalog->entries[kind].count)
         return NULL;
 
-    struct catalog_key key = {namespace, atom_find(name)};
+    struct catalog_key key = {family, namespace, atom_find(name)};
 
     return map_get_bytes(&catalog->by_name[kind], &key, sizeof(key));
 }
 
 struct object *catalog_put(struct catalog *catalog, struct object *object, struct origin origin)
 {
-    struct catalog_entry *entry = find(catalog, object->kind, object->namespace, object->name);
+    struct catalog_entry *entry =
+        find(catalog, object->kind, object->family, object->namespace, object->name);
 
     if (!entry) {
         entry = xcalloc(1, sizeof(*entry));
+        entry->key.family = atom_retain(object->family);
         entry->key.namespace = atom_retain(object->namespace);
         entry->key.name = atom_intern(object->name);
         map_put_bytes(&catalog->by_name[object->kind], &entry->key, sizeof(entry->key), entry);
@@ -34,7 +36,8 @@ struct object *catalog_put(struct catalog *catalog, struct object *object, struc
 
 struct object *catalog_take(struct catalog *catalog, const struct object *like)
 {
-    struct catalog_entry *entry = find(catalog, like->kind, like->namespace, like->name);
+    struct catalog_entry *entry =
+        find(catalog, like->kind, like->family, like->namespace, like->name);
 
     if (!entry)
         return NULL;
@@ -44,6 +47,7 @@ struct object *catalog_take(struct catalog *catalog, const struct object *like)
     catalog->versions[like->kind]++;
     map_remove_bytes(&catalog->by_name[like->kind], &entry->key, sizeof(entry->key));
     list_remove(&catalog->entries[like->kind], &entry->link);
+    atom_release(entry->key.family);
     atom_release(entry->key.namespace);
     atom_release(entry->key.name);
     free(entry);
@@ -53,7 +57,13 @@ struct object *catalog_take(struct catalog *catalog, const struct object *like)
 const void *catalog_get(const struct catalog *catalog, enum object_kind kind, atom namespace,
                         const char *name)
 {
-    const struct catalog_entry *entry = find(catalog, kind, namespace, name);
+    return catalog_get_in(catalog, kind, NULL, namespace, name);
+}
+
+const void *catalog_get_in(const struct catalog *catalog, enum object_kind kind, atom family,
+                           atom namespace, const char *name)
+{
+    const struct catalog_entry *entry = find(catalog, kind, family, namespace, name);
 
     return entry ? entry->object : NULL;
 }

@@ -17,6 +17,7 @@ struct catalog_entry {
     struct object *object;
     struct origin origin;
     struct catalog_key {
+        atom family;
         atom namespace;
         atom name;
     } key;
@@ -30,9 +31,12 @@ struct catalog {
 
 /* Takes the object. Hands back the one that it replaces, or NULL. */
 struct object *catalog_put(struct catalog *catalog, struct object *object, struct origin origin);
-/* Hands back the stored object with the kind, namespace and name of `like`, or NULL. */
+/* Hands back the stored object with the kind, family, namespace and name of `like`, or NULL. */
 struct object *catalog_take(struct catalog *catalog, const struct object *like);
 /* The struct of that kind, borrowed until it is replaced or taken; NULL if there is none. */
 const void *catalog_get(const struct catalog *catalog, enum object_kind kind, atom namespace,
                         const char *name);
+/* The same, for a kind whose objects have a family. */
+const void *catalog_get_in(const struct catalog *catalog, enum object_kind kind, atom family,
+                           atom namespace, const char *name);
 void catalog_free(struct catalog *catalog);

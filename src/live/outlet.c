@@ -54,5 +54,7 @@ void outlet_send(struct outlet *outlet, const struct effect *effect)
     case EFFECT_WAITING:
         waiting_submit(outlet, effect);
         break;
+    default:
+        break;
     }
 }

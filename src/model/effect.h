@@ -1,6 +1,6 @@
 /* effect.h - what the engine asks its driver to do.
  *
- * A zeroed list is empty. Its strings belong to its arena. Pods and node names are borrowed from
+ * A zeroed list is empty. Its strings belong to its arena. Objects and node names are borrowed from
  * the engine, and are valid until the next event is applied.
  */
 #pragma once
@@ -8,17 +8,46 @@
 #include "model/pod.h"
 #include "model/reason.h"
 
+enum incident_kind {
+    INCIDENT_RESERVED,
+    INCIDENT_UNRESERVED,
+    INCIDENT_PLACED_ON_RESERVED, /* by the unit that reserved the node, or by another */
+    INCIDENT_SIZE_MISMATCH,      /* a member is not the size that its role declared */
+};
+
+/* Something that happened to a pod, its application and a node. It outlasts all three. */
+struct incident {
+    enum incident_kind kind;
+    const char *namespace;
+    const char *pod_name;
+    const char *pod_uid;
+    const char *scheduler_name;
+    const char *application; /* the gang's name, or else the pod's application; may be NULL */
+    const char *node;        /* NULL if it concerns no node */
+    const char *node_uid;
+    const char *message;
+};
+
 enum effect_type {
     EFFECT_BIND,    /* answer it with EVENT_BIND_DONE or EVENT_BIND_FAILED */
     EFFECT_WAITING, /* the pod has begun to wait, or now waits for another cause */
+    EFFECT_EVICT,   /* delete the pod; if that fails for good, answer with EVENT_EVICT_FAILED */
+    EFFECT_FAIL,    /* set the phase of a waiting pod to Failed, since its gang has timed out */
+    EFFECT_GANG_STATUS,
+    EFFECT_INCIDENT,
 };
 
 struct effect {
     enum effect_type type;
     const struct pod *pod;
-    const char *node;    /* BIND */
-    enum reason reason;  /* WAITING */
-    const char *message; /* WAITING */
+    const char *node;               /* BIND */
+    enum reason reason;             /* WAITING */
+    const char *message;            /* WAITING, EVICT and FAIL */
+    const struct start_mark *mark;  /* BIND: to be written on the Binding; may be NULL */
+    const struct pod *claimant;     /* EVICT: NULL when a gang that is not whole is released */
+    const struct gang_object *gang; /* GANG_STATUS, which has no pod */
+    const struct gang_status *status;
+    const struct incident *incident; /* INCIDENT, which has no pod */
 };
 
 struct effects {

@@ -15,13 +15,14 @@ enum {
 
 enum event_type {
     EVENT_UPSERT,
-    EVENT_DELETE, /* only the object's kind, namespace, name and UID are read */
+    EVENT_DELETE, /* only the object's kind, family, namespace, name and UID are read */
     EVENT_LIST_BEGIN,
     EVENT_LIST_END,
     /* The two answers to a bind effect. While its outcome is unknown the driver sends neither, and
      * the pod keeps its room. Either may come after the watch has shown the pod bound or gone. */
     EVENT_BIND_DONE,
     EVENT_BIND_FAILED,
+    EVENT_EVICT_FAILED,
 };
 
 struct event {

@@ -44,6 +44,10 @@ void object_free(struct object *object)
 
         shape_release(pod->shape);
         identity_release(pod->identity);
+        gang_rules_release(pod->membership ? pod->membership->rules : NULL);
+    } else if (object->kind == OBJECT_GANG) {
+        VECTOR_EACH (part, &((const struct gang_object *)object)->parts)
+            gang_rules_release(part->rules);
     }
 
     struct arena arena = object->arena;

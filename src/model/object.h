@@ -11,6 +11,9 @@
 enum object_kind {
     OBJECT_POD,
     OBJECT_NODE,
+    OBJECT_GANG,
+    OBJECT_NETWORK_DOMAIN,
+    OBJECT_PRIORITY_CLASS,
     OBJECT_NAMESPACE,
     OBJECT_SERVICE,
     OBJECT_REPLICA_SET,
@@ -22,6 +25,7 @@ enum object_kind {
 struct object {
     struct arena arena;
     enum object_kind kind;
+    atom family;    /* its API group, for a kind that several groups define; else NULL */
     atom namespace; /* NULL for cluster-wide kinds */
     const char *name;
     const char *uid; /* never NULL for a pod; offline drivers make one up */

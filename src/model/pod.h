@@ -2,6 +2,7 @@
  * berth never writes its own decisions here: an assumed node lives in the ledger's allocation. */
 #pragma once
 
+#include "model/gang.h"
 #include "model/object.h"
 #include "model/shape.h"
 
@@ -29,6 +30,13 @@ struct pod {
     atom profile;   /* the one that it asks for by name, else NULL */
     atom node_name; /* NULL while unbound */
     struct owner owner;
+    const struct membership *membership; /* NULL for a pod in no gang */
+    atom application;                    /* the job that it says it is part of; may be NULL */
+    millis started;                      /* 0 until a kubelet has taken it */
+    millis run_limit;                    /* from then until it is stopped; 0 for none */
+    /* When a bound pod with this key goes, its room is kept this long for the next that has it. */
+    atom replacement_key;
+    millis keep_room_for;
     int32_t priority;
     enum pod_phase phase;
     bool terminating;

@@ -86,6 +86,9 @@ struct policy *policy_create_default(void)
 {
     struct policy *policy = xcalloc(1, sizeof(*policy));
 
+    policy->gangs.release_after = SECONDS(300);
+    policy->reservation = (struct reservation_policy){
+        .enabled = true, .delay = SECONDS(5), .max_percent = 25, .expiry = SECONDS(3600)};
     arena_slice(&policy->arena, &policy->profiles, 1);
 
     struct profile *profile = &policy->profiles.items[0];

@@ -75,6 +75,20 @@ struct profile {
     bool default_spread_is_lenient;
 };
 
+struct reservation_policy {
+    bool enabled;
+    millis delay; /* how long a unit waits before it reserves */
+    /* The share of the nodes that may be reserved. The first reservation is never refused. */
+    int32_t max_percent;
+    millis expiry; /* one that has come no nearer to starting in this time is given up */
+};
+
+struct gang_policy {
+    /* A gang that provably never started whole is evicted after this long; 0 for never. */
+    millis release_after;
+    bool release_broken; /* so is one that started whole, and has been short for as long */
+};
+
 struct preemption_policy {
     bool enabled;
 };
@@ -84,6 +98,8 @@ struct policy {
     /* Pods that name one of these are berth's. If there are none, every pod is. */
     struct atoms scheduler_names;
     SLICE(struct profile) profiles; /* at least one; the first is the default */
+    struct gang_policy gangs;
+    struct reservation_policy reservation;
     struct preemption_policy preemption;
 };
 

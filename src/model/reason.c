@@ -4,6 +4,9 @@ const char *reason_name(enum reason reason)
 {
     static const char *const names[REASON_COUNT] = {
         [REASON_UNSCHEDULABLE] = "Unschedulable",
+        [REASON_GANG_UNDEFINED] = "GangNotFound",
+        [REASON_MEMBERS_MISSING] = "WaitingForMembers",
+        [REASON_GANG_TIMED_OUT] = "GangTimedOut",
         [REASON_GATED] = "SchedulingGated",
         [REASON_UNSUPPORTED] = "Unsupported",
         [REASON_BIND_FAILED] = "SchedulerError",

@@ -6,6 +6,9 @@ enum reason {
     REASON_GATED,         /* never written to the cluster: the API server has said it */
     REASON_UNSUPPORTED,
     REASON_BIND_FAILED,
+    REASON_GANG_UNDEFINED,
+    REASON_MEMBERS_MISSING,
+    REASON_GANG_TIMED_OUT,
     REASON_COUNT,
 };
 

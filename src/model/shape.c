@@ -6,15 +6,6 @@ static struct map interned_identities;
 /* Reused, since a key is built for every pod. */
 static struct text key;
 
-static void add_node_term(const struct node_term *term)
-{
-    key_add_selector(&key, &term->labels);
-    key_add_number(&key, (int64_t)term->names.count);
-    VECTOR_EACH (requirement, &term->names)
-        key_add_requirement(&key, requirement);
-    key_add_number(&key, term->weight);
-}
-
 struct node_rules *node_rules_draft(void)
 {
     return shared_draft(sizeof(struct node_rules));
@@ -30,11 +21,9 @@ const struct node_rules *node_rules_intern(struct node_rules *draft)
         key_add_number(&key, toleration->effect);
     }
     key_add_labels(&key, &draft->node_selector);
-    key_add_number(&key, draft->required.present ? (int64_t)draft->required.terms.count : -1);
-    VECTOR_EACH (term, &draft->required.terms)
-        add_node_term(term);
+    key_add_node_selector(&key, &draft->required);
     VECTOR_EACH (term, &draft->preferred)
-        add_node_term(term);
+        key_add_node_term(&key, term);
 
     const struct shared *rules = shared_intern(&interned_rules, &draft->shared, &key);
 

@@ -97,3 +97,19 @@ void key_add_selector(struct text *key, const struct selector *selector)
     VECTOR_EACH (requirement, &selector->requirements)
         key_add_requirement(key, requirement);
 }
+
+void key_add_node_term(struct text *key, const struct node_term *term)
+{
+    key_add_selector(key, &term->labels);
+    key_add_number(key, (int64_t)term->names.count);
+    VECTOR_EACH (requirement, &term->names)
+        key_add_requirement(key, requirement);
+    key_add_number(key, term->weight);
+}
+
+void key_add_node_selector(struct text *key, const struct node_selector *selector)
+{
+    key_add_number(key, selector->present ? (int64_t)selector->terms.count : -1);
+    VECTOR_EACH (term, &selector->terms)
+        key_add_node_term(key, term);
+}

@@ -38,3 +38,5 @@ void key_add_atoms(struct text *key, const struct atoms *atoms);
 void key_add_labels(struct text *key, const struct labels *labels);
 void key_add_requirement(struct text *key, const struct requirement *requirement);
 void key_add_selector(struct text *key, const struct selector *selector);
+void key_add_node_term(struct text *key, const struct node_term *term);
+void key_add_node_selector(struct text *key, const struct node_selector *selector);

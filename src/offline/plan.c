@@ -153,6 +153,8 @@ static void record_effect(struct plan *plan, const struct effect *effect)
         record->reason = effect->reason;
         record->message = roster_atom(roster, effect->message);
         break;
+    default:
+        break;
     }
 }
 
@@ -163,7 +165,8 @@ static void schedule(struct plan *plan, millis now)
     for (bool more = true; more; effects_clear(&effects)) {
         more = engine_step(plan->engine, now, STEP_UNLIMITED, &effects);
         VECTOR_EACH (effect, &effects.list)
-            record_effect(plan, effect);
+            if (effect->pod)
+                record_effect(plan, effect);
     }
     effects_free(&effects);
 }

@@ -1,0 +1,85 @@
+#include "model/gang.h"
+
+static struct map interned_rules;
+
+struct gang_rules *gang_rules_draft(void)
+{
+    return shared_draft(sizeof(struct gang_rules));
+}
+
+static void add_locality(struct text *key, const struct locality *locality)
+{
+    key_add_node_selector(key, &locality->nodes);
+    key_add_atoms(key, &locality->required);
+    key_add_atoms(key, &locality->preferred);
+    key_add_number(key, (int64_t)locality->order.count);
+    VECTOR_EACH (order, &locality->order) {
+        key_add_address(key, order->resource);
+        key_add_number(key, order->by_room);
+        key_add_number(key, order->descending);
+    }
+    key_add_number(key, locality->tiers);
+    key_add_number(key, locality->highest_tier);
+    key_add_address(key, locality->highest_tier_name);
+}
+
+const struct gang_rules *gang_rules_intern(struct gang_rules *draft)
+{
+    struct text key = {0};
+
+    key_add_number(&key, draft->minimum);
+    key_add_number(&key, (int64_t)draft->roles.count);
+    VECTOR_EACH (role, &draft->roles) {
+        key_add_address(&key, role->name);
+        key_add_number(&key, role->minimum);
+        key_add_address(&key, role->shape);
+        key_add_address(&key, role->identity);
+    }
+    add_locality(&key, &draft->locality);
+    key_add_number(&key, draft->on_timeout);
+    key_add_number(&key, draft->timeout);
+    key_add_address(&key, draft->priority_class);
+    key_add_address(&key, draft->queue);
+    key_add_address(&key, draft->problem);
+    key_add_number(&key, draft->needs_admission);
+    text_append_bytes(&key, draft->minimum_resources.items,
+                      draft->minimum_resources.count * sizeof(struct amount));
+
+    const struct shared *rules = shared_intern(&interned_rules, &draft->shared, &key);
+
+    text_free(&key);
+    if (rules != &draft->shared)
+        gang_rules_release(draft);
+    return (const struct gang_rules *)rules;
+}
+
+const struct gang_rules *gang_rules_retain(const struct gang_rules *rules)
+{
+    shared_retain(&rules->shared);
+    return rules;
+}
+
+void gang_rules_release(const struct gang_rules *rules)
+{
+    if (!rules || !shared_drop(&interned_rules, &rules->shared))
+        return;
+    VECTOR_EACH (role, &rules->roles) {
+        shape_release(role->shape);
+        identity_release(role->identity);
+    }
+    shared_free(&rules->shared);
+}
+
+bool locality_is_set(const struct locality *locality)
+{
+    return locality->nodes.present || locality->required.count || locality->preferred.count ||
+           locality->tiers != TIERS_UNUSED;
+}
+
+bool memberships_equal(const struct membership *a, const struct membership *b)
+{
+    if (!a || !b)
+        return a == b;
+    return memcmp(&a->gang, &b->gang, sizeof(a->gang)) == 0 && a->role == b->role &&
+           a->rules == b->rules && a->optional == b->optional;
+}
