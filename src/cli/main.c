@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/flags.h"
+#include "plugins/scan.h"
 
 struct verb {
     const char *name;
@@ -79,6 +80,9 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    if (string_equal(getenv("BERTH_PORTABLE"), "1"))
+        scan_allow_vectors(false);
+
     int status = dispatch(argc, argv);
 
     if (fflush(stdout) != 0 || ferror(stdout)) {

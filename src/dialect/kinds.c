@@ -2,11 +2,21 @@
 
 #include "dialect/kubernetes/decoder.h"
 #include "dialect/kubernetes/objects.h"
+#include "dialect/kubernetes/pod_set.h"
 #include "model/pod.h"
 
 const struct kind kinds[] = {
     {"v1", "Node", "nodes", "/api/v1/nodes", false, OBJECT_NODE, node_decode},
     {"v1", "Pod", "pods", "/api/v1/pods", true, OBJECT_POD, pod_decode},
+    {"v1", "Namespace", "namespaces", "/api/v1/namespaces", false, OBJECT_NAMESPACE,
+     namespace_decode},
+    {"v1", "Service", "services", "/api/v1/services", true, OBJECT_SERVICE, service_decode},
+    {"v1", "ReplicationController", "replicationcontrollers", "/api/v1/replicationcontrollers",
+     true, OBJECT_REPLICATION_CONTROLLER, replication_controller_decode},
+    {"apps/v1", "ReplicaSet", "replicasets", "/apis/apps/v1/replicasets", true, OBJECT_REPLICA_SET,
+     replica_set_decode},
+    {"apps/v1", "StatefulSet", "statefulsets", "/apis/apps/v1/statefulsets", true,
+     OBJECT_STATEFUL_SET, stateful_set_decode},
 };
 
 const size_t kind_count = ARRAY_LEN(kinds);

@@ -69,6 +69,15 @@ static struct workload *find_responsible(struct manifests *manifests, const stru
     return above;
 }
 
+static void add_pod_set(struct manifests *manifests, const struct workload *workload,
+                        const struct pod *pod)
+{
+    struct object *set = workload_make_pod_set(workload, pod);
+
+    if (set)
+        vector_push(&manifests->pod_sets, set);
+}
+
 static void count_existing_pods(struct expansion *expansion)
 {
     const struct pod_record *previous = NULL;
@@ -88,6 +97,8 @@ static void count_existing_pods(struct expansion *expansion)
             record->controller = previous->controller;
         } else {
             workload = find_responsible(expansion->manifests, pod);
+            if (workload && !find_workload(expansion->manifests, namespace, &pod->owner))
+                add_pod_set(expansion->manifests, workload, pod);
             record->controller =
                 intern_controller(expansion, workload ? workload->kind->name : pod->owner.kind,
                                   namespace, workload ? workload->name : pod->owner.name);
@@ -123,6 +134,7 @@ static void make_pods(struct expansion *expansion, struct workload *workload)
 {
     struct manifests *manifests = expansion->manifests;
 
+    add_pod_set(manifests, workload, NULL);
     if (find_workload(manifests, workload->namespace, &workload->owner))
         return;
     if (workload->idle)

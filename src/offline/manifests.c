@@ -227,13 +227,14 @@ static bool read_document(void *context, const struct value *object, struct erro
 
     const struct kind *kind = kind_find(api_version, name);
 
-    if (kind)
-        return read_object(reader, kind, object, error);
+    /* Workloads come first, since some are among the kinds too. */
     for (size_t i = 0; i < workload_kind_count; i++) {
         if (string_equal(name, workload_kinds[i].name) &&
             string_equal(api_version, workload_kinds[i].api_version))
             return read_workload(reader, &workload_kinds[i], object, error);
     }
+    if (kind)
+        return read_object(reader, kind, object, error);
     if (string_equal(name, "PriorityClass") &&
         string_equal(api_version, PRIORITY_CLASS_API_VERSION))
         return read_priority_class(reader, object, error);
@@ -258,6 +259,9 @@ void manifests_free(struct manifests *manifests)
     VECTOR_EACH (manifest, &manifests->others)
         empty_manifest(manifests, *manifest);
     vector_free(&manifests->others);
+    VECTOR_EACH (set, &manifests->pod_sets)
+        object_free(*set);
+    vector_free(&manifests->pod_sets);
     map_free(&manifests->others_by_key);
     roster_free(&manifests->roster);
     priority_classes_free(&manifests->classes);

@@ -131,6 +131,11 @@ static void apply_objects(struct plan *plan, millis now)
         if (event.object)
             engine_apply(plan->engine, &event, now);
     }
+    VECTOR_EACH (set, &plan->manifests.pod_sets) {
+        event.object = *set;
+        engine_apply(plan->engine, &event, now);
+    }
+    plan->manifests.pod_sets.count = 0;
     VECTOR_EACH (record, &roster->records) {
         event.object = &roster_hand_over(roster, *record)->object;
         engine_apply(plan->engine, &event, now);

@@ -77,6 +77,30 @@ struct selector read_selector(struct decoder *decoder, struct arena *arena,
     return read_expressions(decoder, arena, value, label_operators, &labels);
 }
 
+struct selector read_plain_selector(struct decoder *decoder, struct arena *arena,
+                                    const struct value *value)
+{
+    if (!value)
+        return (struct selector){0};
+
+    struct labels labels = read_labels(decoder, arena, value);
+
+    return read_expressions(decoder, arena, NULL, label_operators, &labels);
+}
+
+void selector_require(struct selector *selector, struct arena *arena, struct label label,
+                      enum selector_operator test)
+{
+    const struct requirement *earlier = selector->requirements.items;
+    size_t count = selector->requirements.count;
+
+    arena_slice(arena, &selector->requirements, count + 1);
+    for (size_t i = 0; i < count; i++)
+        selector->requirements.items[i] = earlier[i];
+    selector->requirements.items[count] = require_label(arena, label, test);
+    selector->present = true;
+}
+
 struct node_term read_node_term(struct decoder *decoder, struct arena *arena,
                                 const struct value *value)
 {

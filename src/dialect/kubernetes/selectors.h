@@ -5,6 +5,12 @@
 
 struct selector read_selector(struct decoder *decoder, struct arena *arena,
                               const struct value *value);
+/* A bare mapping of labels, as a Service has. */
+struct selector read_plain_selector(struct decoder *decoder, struct arena *arena,
+                                    const struct value *value);
+/* Adds a requirement that tests for the label's value. */
+void selector_require(struct selector *selector, struct arena *arena, struct label label,
+                      enum selector_operator test);
 struct node_term read_node_term(struct decoder *decoder, struct arena *arena,
                                 const struct value *value);
 struct node_selector read_node_selector(struct decoder *decoder, struct arena *arena,

@@ -148,6 +148,11 @@ struct pod *pod_template_stamp(const struct pod_template *source, const char *na
     return pod;
 }
 
+const struct shape *pod_template_shape(const struct pod_template *source)
+{
+    return source->model->shape;
+}
+
 void pod_template_free(struct pod_template *source)
 {
     if (source)

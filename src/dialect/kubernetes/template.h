@@ -24,5 +24,7 @@ struct pod_template *pod_template_decode(const struct value *value,
  * the pod on. The labels are as in template_context. */
 struct pod *pod_template_stamp(const struct pod_template *source, const char *name,
                                const struct labels *own_labels);
+/* Borrowed; the shape of its pods, unless their own labels change it. */
+const struct shape *pod_template_shape(const struct pod_template *source);
 /* Accepts NULL. Stamped pods outlive their template. */
 void pod_template_free(struct pod_template *source);

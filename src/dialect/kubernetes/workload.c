@@ -5,7 +5,9 @@
 #include <xxhash.h>
 
 #include "codec/json_writer.h"
-#include "dialect/kubernetes/decoder.h"
+#include "dialect/kubernetes/pod_set.h"
+#include "dialect/kubernetes/selectors.h"
+#include "model/pod_set.h"
 
 #define TEMPLATE_HASH_LABEL "pod-template-hash"
 
@@ -50,9 +52,27 @@ static bool read_count(const struct value *field, int64_t *count, struct error *
     return value_as_integer(field, 0, INT32_MAX, count, error);
 }
 
-static bool decode_replicated(struct workload_draft *draft, struct error *error)
+static bool decode_replicated(struct workload_draft *draft, enum object_kind set_kind,
+                              struct error *error)
 {
-    return read_count(value_get(draft->spec, "replicas"), &draft->workload->replicas, error);
+    struct workload *workload = draft->workload;
+    struct decoder decoder;
+
+    decoder_init(&decoder, draft->spec, true, error);
+    workload->set_kind = set_kind;
+    workload->selector = read_pod_set_selector(&decoder, &workload->arena, set_kind, draft->spec);
+    return !decoder.failed &&
+           read_count(value_get(draft->spec, "replicas"), &workload->replicas, error);
+}
+
+static bool decode_replica_set(struct workload_draft *draft, struct error *error)
+{
+    return decode_replicated(draft, OBJECT_REPLICA_SET, error);
+}
+
+static bool decode_replication_controller(struct workload_draft *draft, struct error *error)
+{
+    return decode_replicated(draft, OBJECT_REPLICATION_CONTROLLER, error);
 }
 
 static bool decode_deployment(struct workload_draft *draft, struct error *error)
@@ -67,13 +87,14 @@ static bool decode_deployment(struct workload_draft *draft, struct error *error)
     /* A paused Deployment scales the ReplicaSets that it has, but never makes its first. */
     if (paused && !value_get(draft->status, "replicas"))
         workload->idle = "paused";
+    workload->revision = arena_atom(&workload->arena, hash);
     add_label(draft, TEMPLATE_HASH_LABEL, hash);
     draft->context.owner = (struct owner){
         .kind = "ReplicaSet",
         .name = replica_set,
         .uid = arena_format(&workload->arena, "%s-%s", workload->uid, hash),
     };
-    return decode_replicated(draft, error);
+    return decode_replica_set(draft, error);
 }
 
 static bool decode_stateful_set(struct workload_draft *draft, struct error *error)
@@ -87,7 +108,7 @@ static bool decode_stateful_set(struct workload_draft *draft, struct error *erro
               arena_format(&workload->arena, "%s-%s", workload->name, template_hash(draft)));
     draft->context.has_claims = value_first(value_get(draft->spec, "volumeClaimTemplates"));
     return read_count(value_at(draft->spec, "ordinals.start"), &workload->next_index, error) &&
-           decode_replicated(draft, error);
+           decode_replicated(draft, OBJECT_STATEFUL_SET, error);
 }
 
 /* Reads a list such as "1,3-5,7". */
@@ -181,7 +202,7 @@ const struct workload_kind workload_kinds[] = {
     {"apps/v1", "Deployment", decode_deployment,
      NAMES(REPLICATED_FIELDS, "paused", "progressDeadlineSeconds", "revisionHistoryLimit",
            "strategy")},
-    {"apps/v1", "ReplicaSet", decode_replicated, NAMES(REPLICATED_FIELDS)},
+    {"apps/v1", "ReplicaSet", decode_replica_set, NAMES(REPLICATED_FIELDS)},
     {"apps/v1", "StatefulSet", decode_stateful_set,
      NAMES(REPLICATED_FIELDS, "ordinals", "persistentVolumeClaimRetentionPolicy",
            "podManagementPolicy", "revisionHistoryLimit", "serviceName", "updateStrategy",
@@ -191,7 +212,7 @@ const struct workload_kind workload_kinds[] = {
            "completions", "managedBy", "manualSelector", "maxFailedIndexes", "parallelism",
            "podFailurePolicy", "podReplacementPolicy", "selector", "successPolicy", "suspend",
            "template", "ttlSecondsAfterFinished")},
-    {"v1", "ReplicationController", decode_replicated, NAMES(REPLICATED_FIELDS)},
+    {"v1", "ReplicationController", decode_replication_controller, NAMES(REPLICATED_FIELDS)},
 };
 const size_t workload_kind_count = ARRAY_LEN(workload_kinds);
 
@@ -274,11 +295,30 @@ static atom pod_label(const struct pod *pod, const char *key)
     return known ? labels_get(&pod->identity->labels, known) : NULL;
 }
 
+/* berth can't compute Kubernetes' hash of a template, so it goes by the images: a Deployment's new
+ * pods join the ReplicaSet of the first pod that runs them all. */
+static void adopt_revision(struct workload *workload, const struct pod *pod)
+{
+    struct arena *arena = &workload->arena;
+
+    if (!workload->revision || workload->adoptive.name || !pod_deployment_name_length(pod))
+        return;
+    VECTOR_EACH (image, &pod_template_shape(workload->template)->images) {
+        if (!atoms_contain(&pod->shape->images, *image))
+            return;
+    }
+    workload->revision = arena_retain(arena, pod_label(pod, TEMPLATE_HASH_LABEL));
+    workload->adoptive.name = arena_retain(arena, pod->owner.name);
+    workload->adoptive.uid = arena_retain(arena, pod->owner.uid);
+}
+
 void workload_count_pod(struct workload *workload, const struct pod *pod)
 {
     bool succeeded = pod->phase == POD_SUCCEEDED;
     bool active = !pod_finished(pod) && !pod->terminating;
 
+    if (active)
+        adopt_revision(workload, pod);
     workload->succeeded_pods += succeeded;
     /* Members that are known by name are found by name. */
     if (workload->numbering != NUMBERED_BY_NAME)
@@ -328,7 +368,7 @@ int64_t workload_take_index(struct workload *workload)
 
 struct pod *workload_make_pod(const struct workload *workload, int64_t index, const char *name)
 {
-    struct label items[2];
+    struct label items[3];
     struct labels labels = {.items = items};
     char digits[24];
 
@@ -338,11 +378,41 @@ struct pod *workload_make_pod(const struct workload *workload, int64_t index, co
     }
     if (workload->name_label)
         items[labels.count++] = (struct label){workload->name_label, name};
+    if (workload->adoptive.name)
+        items[labels.count++] = (struct label){TEMPLATE_HASH_LABEL, workload->revision};
 
     struct pod *pod = pod_template_stamp(workload->template, name, &labels);
 
     pod->object.created = workload->created;
+    if (workload->adoptive.name) {
+        pod->owner.name = arena_retain(&pod->object.arena, workload->adoptive.name);
+        pod->owner.uid = arena_retain(&pod->object.arena, workload->adoptive.uid);
+    }
     return pod;
+}
+
+struct object *workload_make_pod_set(const struct workload *workload, const struct pod *pod)
+{
+    atom revision =
+        workload->revision && pod ? pod_label(pod, TEMPLATE_HASH_LABEL) : workload->revision;
+
+    if (!workload->selector.present || (workload->revision && !revision))
+        return NULL;
+
+    struct pod_set *set = object_create(workload->set_kind, sizeof(*set));
+    struct arena *arena = &set->object.arena;
+
+    set->object.namespace = arena_retain(arena, workload->namespace);
+    set->object.name = revision ? arena_format(arena, "%s-%s", workload->name, revision)
+                                : arena_copy(arena, workload->name);
+    set->object.uid = made_up_uid(&set->object);
+    set->selector = selector_copy(arena, &workload->selector);
+    if (revision) {
+        struct label label = {arena_atom(arena, TEMPLATE_HASH_LABEL), revision};
+
+        selector_require(&set->selector, arena, label, SELECT_IN);
+    }
+    return &set->object;
 }
 
 size_t pod_deployment_name_length(const struct pod *pod)

@@ -34,6 +34,13 @@ struct workload {
     struct pod_template *template;
     struct priority_request priority;
 
+    /* What selects its pods, and so spreads them by default: itself or, for a Deployment, the
+     * ReplicaSet of `revision`. A Job has no selector here. */
+    enum object_kind set_kind;
+    struct selector selector;
+    atom revision;         /* the pod-template-hash of a Deployment's new pods; else NULL */
+    struct owner adoptive; /* the ReplicaSet that they join, if it already has pods */
+
     enum pod_numbering numbering;
     const char *index_label; /* the keys of its pods' own labels; either may be NULL */
     const char *name_label;
@@ -77,6 +84,9 @@ int64_t workload_missing_pods(const struct workload *workload);
 /* The next index that has no pod, in rising order; -1 when there are no more. */
 int64_t workload_take_index(struct workload *workload);
 struct pod *workload_make_pod(const struct workload *workload, int64_t index, const char *name);
+/* The object that selects a pod of the workload, or with no pod, its new ones. The caller owns it.
+ * NULL if there is none. */
+struct object *workload_make_pod_set(const struct workload *workload, const struct pod *pod);
 
 /* The length of the Deployment's name that starts the name of the pod's ReplicaSet, or 0 if the pod
  * shows no sign of a Deployment. */
