@@ -28,6 +28,7 @@ static const struct verb verbs[] = {
     {"run", run_command, "Schedule pods on a cluster"},
     {"plan", plan_command, "Show where pods would go, from files and with no cluster"},
     {"explain", explain_command, "Show how every node is judged for one pod"},
+    {"check", check_command, "Check configuration, and print it as berth's own"},
     {"version", version_command, "Print berth's version"},
 };
 

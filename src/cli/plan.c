@@ -2,11 +2,13 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "cli/configure.h"
 #include "cli/flags.h"
 #include "cli/plan_output.h"
 
 struct options {
     struct words paths;
+    struct words configs;
     struct words scheduler_names;
     struct words operands;
     const char *output;
@@ -27,9 +29,16 @@ static void print_notes(const struct notes *notes)
 
 static int make_and_print(const struct options *options, const char *explained)
 {
+    struct policy *policy = configure_policy(&options->configs);
+
+    if (!policy)
+        return EXIT_BAD_INPUT;
+    policy_set_scheduler_names(policy, options->scheduler_names.items,
+                               options->scheduler_names.count);
+
     const struct plan_request request = {
         .paths = {options->paths.items, options->paths.count},
-        .scheduler_names = {options->scheduler_names.items, options->scheduler_names.count},
+        .policy = policy,
         .explained = explained,
     };
     bool json = string_equal(options->output, "json");
@@ -93,6 +102,7 @@ static int run_offline_verb(struct usage usage, bool explains, int argc, char **
         {"filename", 'f', "PATH",
          "YAML or JSON files, folders of them, or - for standard input. May be repeated.",
          .list = &options.paths, .greedy = true},
+        config_flag(&options.configs),
         {"scheduler-name", 0, "NAME",
          "Place only the pods that name this scheduler. May be repeated. Without it, every pod is "
          "berth's.",
@@ -113,6 +123,7 @@ static int run_offline_verb(struct usage usage, bool explains, int argc, char **
             status = explains ? explain_operand(&usage, &options) : make_and_print(&options, NULL);
     }
     vector_free(&options.paths);
+    vector_free(&options.configs);
     vector_free(&options.scheduler_names);
     vector_free(&options.operands);
     return status;

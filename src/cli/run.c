@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "cli/commands.h"
+#include "cli/configure.h"
 #include "cli/flags.h"
 #include "live/live.h"
 #include "serve/routes.h"
@@ -21,6 +22,7 @@ static const char *const log_levels[] = {
 struct run_options {
     const char *kubeconfig;
     const char *context;
+    struct words configs;
     struct words scheduler_names;
     const char *listen; /* NULL for the default */
     struct listen_address address;
@@ -66,8 +68,11 @@ static bool parse_options(int argc, char **argv, struct run_options *options, in
          .text = &options->kubeconfig},
         {"context", 0, "NAME", "The kubeconfig context to use, in place of the current one.",
          .text = &options->context},
+        config_flag(&options->configs),
         {"scheduler-name", 0, "NAME",
-         "Schedule the pods with this schedulerName. May be repeated. The default is berth.",
+         "Schedule the pods with this schedulerName. May be repeated. The default is berth, and "
+         "the "
+         "names that the configuration brings.",
          .list = &options->scheduler_names},
         {"listen", 0, "HOST:PORT",
          "Where to serve /healthz and /readyz. The default is " DEFAULT_LISTEN ".",
@@ -93,16 +98,6 @@ static bool parse_options(int argc, char **argv, struct run_options *options, in
         return false;
     *status = check_options(&usage, options);
     return *status == EXIT_DONE;
-}
-
-static struct policy *make_policy(const struct words *scheduler_names)
-{
-    struct policy *policy = policy_create_default();
-
-    arena_slice(&policy->arena, &policy->scheduler_names, scheduler_names->count);
-    for (size_t i = 0; i < scheduler_names->count; i++)
-        policy->scheduler_names.items[i] = arena_atom(&policy->arena, scheduler_names->items[i]);
-    return policy;
 }
 
 static bool is_ready(void *context)
@@ -132,7 +127,7 @@ static void on_signal(void *context)
     live_stop(run->live, end_loop, run);
 }
 
-static void log_start(const struct run *run, const struct words *scheduler_names)
+static void log_start(const struct run *run, const struct atoms *scheduler_names)
 {
     const struct kube_config *config = run->config;
     struct text names = {0};
@@ -165,11 +160,14 @@ static void log_end(const struct writer *writer)
 }
 
 /* Any status but EXIT_DONE comes with an error. */
-static int schedule(struct run *run, const struct run_options *options, struct error *error)
+static int schedule(struct run *run, const struct run_options *options, struct policy *policy,
+                    struct error *error)
 {
+    run->engine = engine_create(policy, error);
+    if (!run->engine)
+        return EXIT_BAD_INPUT;
     run->config = kube_config_find(options->kubeconfig, options->context, error);
-    if (!run->config || !(run->client = kube_client_create(run->loop, run->config, error)) ||
-        !(run->engine = engine_create(make_policy(&options->scheduler_names), error)))
+    if (!run->config || !(run->client = kube_client_create(run->loop, run->config, error)))
         return EXIT_BAD_INPUT;
 
     run->site = (struct site){.engine = run->engine, .is_ready = is_ready, .context = run};
@@ -179,7 +177,7 @@ static int schedule(struct run *run, const struct run_options *options, struct e
         return EXIT_FAILED;
     loop_on_signal(run->loop, SIGTERM, on_signal, run);
     loop_on_signal(run->loop, SIGINT, on_signal, run);
-    log_start(run, &options->scheduler_names);
+    log_start(run, &policy->scheduler_names);
     if (run->server)
         log_info("listening on %s:%d", options->address.host, http_server_port(run->server));
     else
@@ -193,6 +191,11 @@ static int schedule(struct run *run, const struct run_options *options, struct e
 
 static int run_with(struct run_options *options)
 {
+    struct policy *policy = configure_policy(&options->configs);
+
+    if (!policy)
+        return EXIT_BAD_INPUT;
+
     struct run run = {.loop = loop_create()};
     struct error error;
 
@@ -200,10 +203,11 @@ static int run_with(struct run_options *options)
         if (string_equal(options->log_level, log_levels[level]))
             log_set_level(level);
     }
-    if (!options->scheduler_names.count)
-        vector_push(&options->scheduler_names, "berth");
+    if (options->scheduler_names.count)
+        policy_set_scheduler_names(policy, options->scheduler_names.items,
+                                   options->scheduler_names.count);
 
-    int status = schedule(&run, options, &error);
+    int status = schedule(&run, options, policy, &error);
 
     if (status != EXIT_DONE)
         command_say("%s", error.message);
@@ -223,6 +227,7 @@ int run_command(int argc, char **argv)
 
     if (parse_options(argc, argv, &options, &status))
         status = run_with(&options);
+    vector_free(&options.configs);
     vector_free(&options.scheduler_names);
     return status;
 }

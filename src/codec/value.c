@@ -1,6 +1,8 @@
 /* value.c - finding, building and naming values. The typed readers are in value_read.c. */
 #include "codec/value.h"
 
+#include <inttypes.h>
+
 static const struct value *find_member(const struct value *object, const char *key, size_t length)
 {
     if (!object || object->type != VALUE_OBJECT)
@@ -118,6 +120,33 @@ struct value *value_append(struct value *parent, const char *key, struct value *
     return child;
 }
 
+struct value *value_add_object(struct arena *arena, struct value *parent, const char *key)
+{
+    return value_append(parent, key, value_create(arena, VALUE_OBJECT, NULL));
+}
+
+struct value *value_add_array(struct arena *arena, struct value *parent, const char *key)
+{
+    return value_append(parent, key, value_create(arena, VALUE_ARRAY, NULL));
+}
+
+void value_add_string(struct arena *arena, struct value *parent, const char *key, const char *text)
+{
+    value_append(parent, key, value_create(arena, VALUE_STRING, text));
+}
+
+void value_add_integer(struct arena *arena, struct value *parent, const char *key, int64_t number)
+{
+    const char *digits = arena_format(arena, "%" PRId64, number);
+
+    value_append(parent, key, value_create(arena, VALUE_NUMBER, digits));
+}
+
+void value_add_bool(struct arena *arena, struct value *parent, const char *key, bool truth)
+{
+    value_append(parent, key, value_create(arena, VALUE_BOOL, truth ? "true" : "false"));
+}
+
 struct value *value_copy(struct arena *arena, const struct value *value)
 {
     if (!value)
@@ -125,6 +154,7 @@ struct value *value_copy(struct arena *arena, const struct value *value)
 
     struct value *copy = value_create(arena, value->type, value->text);
 
+    copy->is_block = value->is_block;
     copy->line = value->line;
     copy->spelling = arena_copy(arena, value->spelling);
     VALUE_EACH (child, value)

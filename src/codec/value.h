@@ -14,7 +14,7 @@ enum {
     VALUE_MAX_DEPTH = 200
 };
 
-enum value_type {
+enum __attribute__((packed)) value_type {
     VALUE_NULL,
     VALUE_BOOL,
     VALUE_NUMBER,
@@ -25,6 +25,7 @@ enum value_type {
 
 struct value {
     enum value_type type;
+    bool is_block;        /* a YAML `|` string, whose own lines are those after `line` */
     uint32_t line;        /* from 1; 0 if unknown */
     const char *key;      /* its name in the parent object, else NULL */
     const char *text;     /* a scalar: a string's content, a number's digits, "true" or "false" */
@@ -80,6 +81,12 @@ struct value *value_create(struct arena *arena, enum value_type type, const char
 /* Makes the child the last of its parent's, and returns it. The key, NULL in an array, is borrowed.
  */
 struct value *value_append(struct value *parent, const char *key, struct value *child);
+/* Each creates a value and appends it. */
+struct value *value_add_object(struct arena *arena, struct value *parent, const char *key);
+struct value *value_add_array(struct arena *arena, struct value *parent, const char *key);
+void value_add_string(struct arena *arena, struct value *parent, const char *key, const char *text);
+void value_add_integer(struct arena *arena, struct value *parent, const char *key, int64_t number);
+void value_add_bool(struct arena *arena, struct value *parent, const char *key, bool truth);
 /* A deep copy that keeps its lines, and has no parent and no key. NULL for NULL. */
 struct value *value_copy(struct arena *arena, const struct value *value);
 

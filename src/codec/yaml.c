@@ -122,6 +122,7 @@ static struct value *read_scalar(struct reader *reader, bool resolve)
     if (!charge_tree(reader, length))
         return NULL;
     value->text = arena_copy_bytes(reader->arena, text, length);
+    value->is_block = reader->event.data.scalar.style == YAML_LITERAL_SCALAR_STYLE;
 
     bool typed = tag ? string_equal(tag, YAML_INT_TAG) || string_equal(tag, YAML_FLOAT_TAG) ||
                            string_equal(tag, YAML_BOOL_TAG) || string_equal(tag, YAML_NULL_TAG)

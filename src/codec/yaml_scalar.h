@@ -1,4 +1,4 @@
-/* yaml_scalar.h - what an unquoted YAML 1.1 scalar means. For yaml.c. */
+/* yaml_scalar.h - what an unquoted YAML 1.1 scalar means. For the YAML reader and writer. */
 #pragma once
 
 #include "codec/value.h"

@@ -34,9 +34,10 @@ struct config {
     plugin_lookup *has_plugin;
     VECTOR(struct setting) report; /* by file, then by line */
 
-    struct arena arena; /* holds the report's strings */
-    const char *file;   /* the one being read */
-    bool has_profiles;  /* whether configured profiles have replaced the built-in one */
+    struct arena arena;   /* holds the report's strings */
+    const char *file;     /* the one being read */
+    uint32_t string_line; /* while a document inside a one-line string is read, that line */
+    bool has_profiles;    /* whether configured profiles have replaced the built-in one */
 };
 
 /* The policy's scheduler names are "berth" and those that the documents bring. */
@@ -78,6 +79,11 @@ extern const size_t config_format_count;
  * The first profile ever added is the default. */
 struct profile *config_add_profile(struct config *config, const char *name,
                                    const struct value *source);
+
+/* Makes the profile the one for pods with the scheduler name at `source`, and berth their
+ * scheduler. The name default-scheduler is reported, and is not answered to. */
+void config_claim_scheduler_name(struct config *config, struct profile *profile, const char *name,
+                                 const struct value *source);
 
 /* Each lists one setting in the report. A NULL value, as of an absent key, lists nothing. A note is
  * a clause with no capital and no full stop, which says what berth does instead. */

@@ -1,6 +1,7 @@
 #include "engine/reports.h"
 
 #include "base/hash.h"
+#include "engine/profiles.h"
 
 /* A cause that flaps must not rewrite the status of a whole backlog each time. */
 #define ANNOUNCEMENT_INTERVAL SECONDS(10)
@@ -18,6 +19,9 @@ void diagnose_unit(struct engine *engine, const struct unit *unit, struct diagno
     } else if (pod->unsupported) {
         out->reason = REASON_UNSUPPORTED;
         text_append(message, pod->unsupported);
+    } else if (profiles_lack(engine, pod)) {
+        out->reason = REASON_UNKNOWN_PROFILE;
+        profiles_describe_lack(engine, pod, message);
     } else if (task->bind_error) {
         out->reason = REASON_BIND_FAILED;
         text_format(message, "the bind failed, and will be tried again: %s", task->bind_error);

@@ -1,4 +1,4 @@
-#include "engine/state.h"
+#include "engine/profiles.h"
 
 #define FIRST_BACKOFF SECONDS(1)
 #define LONGEST_BACKOFF SECONDS(30)
@@ -9,15 +9,6 @@ struct task *task_find(const struct engine *engine, const char *uid)
 }
 
 /* Waiting */
-
-static const struct pipeline *choose_pipeline(const struct engine *engine, const struct pod *pod)
-{
-    const struct atoms *names = &engine->policy->scheduler_names;
-
-    if (names->count && !atoms_contain(names, pod->scheduler_name))
-        return NULL;
-    return &engine->pipelines.items[0];
-}
 
 bool task_waits(const struct task *task)
 {
@@ -34,7 +25,7 @@ static void join_lane(struct engine *engine, struct task *task)
 {
     const struct pod *pod = task->pod;
     struct lane_key key = task_lane_key(task);
-    bool barred = pod->gates || pod->unsupported || task->bind_error;
+    bool barred = pod->gates || pod->unsupported || profiles_lack(engine, pod) || task->bind_error;
 
     task->unit.priority = pod->priority;
     task->unit.created = pod->object.created ? pod->object.created : NEVER;
@@ -81,7 +72,7 @@ static void adopt_pod(struct engine *engine, struct task *task, struct pod *pod)
 {
     task->pod = pod;
     task->allocation.pod = pod;
-    task->pipeline = choose_pipeline(engine, pod);
+    task->pipeline = profiles_choose(engine, pod);
     map_put_string(&engine->tasks_by_uid, pod->object.uid, task);
 }
 
@@ -102,7 +93,7 @@ static struct task *create_task(struct engine *engine, struct pod *pod)
 static bool placed_alike(const struct pod *a, const struct pod *b)
 {
     return a->shape == b->shape && a->identity == b->identity && a->terminating == b->terminating &&
-           a->priority == b->priority && a->owner.uid == b->owner.uid &&
+           a->priority == b->priority && a->profile == b->profile && a->owner.uid == b->owner.uid &&
            string_equal(a->gates, b->gates) && string_equal(a->unsupported, b->unsupported);
 }
 

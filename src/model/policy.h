@@ -61,7 +61,7 @@ struct profile {
     struct atoms ignored_resource_groups;
     /* Node affinity that every pod has on top of its own. */
     struct node_selector added_required;
-    SLICE(struct node_term) added_preferred;
+    struct node_terms added_preferred;
 
     /* What a running pod's required affinity for the incoming one adds to its domain's score. */
     int32_t hard_affinity_weight;
@@ -73,6 +73,8 @@ struct profile {
     /* As with kube-scheduler's built-in defaults, a node that lacks one of their keys is still
      * scored by the others. */
     bool default_spread_is_lenient;
+
+    bool never_preempts; /* its pods evict none, even where the policy has preemption */
 };
 
 struct reservation_policy {

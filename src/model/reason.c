@@ -10,6 +10,7 @@ const char *reason_name(enum reason reason)
         [REASON_GATED] = "SchedulingGated",
         [REASON_UNSUPPORTED] = "Unsupported",
         [REASON_BIND_FAILED] = "SchedulerError",
+        [REASON_UNKNOWN_PROFILE] = "UnknownProfile",
     };
 
     return names[reason];

@@ -65,6 +65,11 @@ bool resources_equal(const struct resources *a, const struct resources *b)
            (!a->count || memcmp(a->items, b->items, a->count * sizeof(*a->items)) == 0);
 }
 
+bool resource_is_extended(const char *name)
+{
+    return strchr(name, '/') && !strstr(name, "kubernetes.io/");
+}
+
 bool resource_is_gpu(const char *name)
 {
     return string_ends_with(name, "/gpu");

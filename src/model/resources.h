@@ -33,5 +33,7 @@ void resources_set(struct resources *resources, struct arena *arena, const char 
 void resources_sort(struct resources *resources);
 bool resources_equal(const struct resources *a, const struct resources *b);
 
+/* True for a name with a domain other than Kubernetes' own, such as example.com/dongle. */
+bool resource_is_extended(const char *name);
 /* True for whole accelerators such as nvidia.com/gpu and amd.com/gpu. */
 bool resource_is_gpu(const char *name);

@@ -48,6 +48,11 @@ struct node_term {
     int32_t weight;                  /* of a preferred term */
 };
 
+struct node_terms {
+    struct node_term *items;
+    size_t count;
+};
+
 /* Any one term must hold. One that is not present matches every node. */
 struct node_selector {
     bool present;

@@ -20,7 +20,7 @@ struct node_rules {
     SLICE(struct toleration) tolerations;
     struct labels node_selector;
     struct node_selector required;
-    SLICE(struct node_term) preferred;
+    struct node_terms preferred;
 };
 
 struct host_port {

@@ -10,17 +10,6 @@ static double clock_seconds(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-static struct policy *create_policy(const struct plan_request *request)
-{
-    struct policy *policy = policy_create_default();
-
-    arena_slice(&policy->arena, &policy->scheduler_names, request->scheduler_names.count);
-    for (size_t i = 0; i < request->scheduler_names.count; i++)
-        policy->scheduler_names.items[i] =
-            arena_atom(&policy->arena, request->scheduler_names.items[i]);
-    return policy;
-}
-
 static enum outcome starting_outcome(const struct pod *pod, const struct atoms *scheduler_names)
 {
     if (pod_finished(pod))
@@ -222,7 +211,7 @@ static bool decide_and_explain(struct plan *plan, const char *id, millis now, st
 
 static bool decide(struct plan *plan, const struct plan_request *request, struct error *error)
 {
-    struct policy *policy = create_policy(request);
+    struct policy *policy = request->policy;
 
     manifests_expand(&plan->manifests);
 
@@ -249,6 +238,8 @@ struct plan *plan_create(const struct plan_request *request, struct error *error
     VECTOR_EACH (path, &request->paths)
         good = good && manifests_read(&plan->manifests, *path, error);
     plan->load_seconds = clock_seconds() - start;
+    if (!good)
+        policy_free(request->policy);
     if (!good || !decide(plan, request, error)) {
         plan_free(plan);
         return NULL;

@@ -7,8 +7,8 @@
 
 struct plan_request {
     SLICE(const char *) paths;
-    SLICE(const char *) scheduler_names; /* if there are none, every pod is berth's */
-    const char *explained;               /* "NAMESPACE/NAME", or NULL */
+    struct policy *policy; /* plan_create takes it, also on failure */
+    const char *explained; /* "NAMESPACE/NAME", or NULL */
 };
 
 struct plan {

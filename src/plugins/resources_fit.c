@@ -1,4 +1,6 @@
 /* Whether a node has room for the pod's requests, and how full it would then be. */
+#include <math.h>
+
 #include "plugins/axis.h"
 #include "plugins/scan.h"
 
@@ -10,6 +12,16 @@ static void object_to_shortage(struct objections *why, atom resource, size_t nod
         objections_add(why, "Insufficient ", resource, nodes);
 }
 
+static bool is_ignored(const struct profile *profile, atom resource)
+{
+    bool listed = atoms_contain(&profile->ignored_resources, resource);
+
+    VECTOR_EACH (group, &profile->ignored_resource_groups)
+        listed =
+            listed || (string_starts_with(resource, *group) && resource[strlen(*group)] == '/');
+    return listed && resource_is_extended(resource);
+}
+
 static bool filter(const struct query *query, int node, struct objections *why)
 {
     bool fits = true;
@@ -17,7 +29,8 @@ static bool filter(const struct query *query, int node, struct objections *why)
     VECTOR_EACH (amount, &query->shape->request) {
         const struct column *column = cluster_column(query->cluster, amount->name);
 
-        if (!column || column->room[node] < amount->value) {
+        if ((!column || column->room[node] < amount->value) &&
+            !is_ignored(query->profile, amount->name)) {
             object_to_shortage(why, amount->name, 1);
             fits = false;
         }
@@ -38,6 +51,8 @@ static void filter_all(const struct query *query, struct bitmap *nodes, struct o
         const struct column *column = cluster_column(query->cluster, amount->name);
         size_t lacking = 0;
 
+        if (is_ignored(query->profile, amount->name))
+            continue;
         for (size_t index = 0; index < nodes->word_count; index++) {
             uint64_t fitting = 0;
 
@@ -58,6 +73,40 @@ static int64_t percent_of(int64_t part, int64_t whole)
     return (int64_t)((__int128)part * MAX_SCORE / whole);
 }
 
+static int64_t curve_at(const struct score_setting *setting, int64_t utilisation)
+{
+    const struct curve_point *before = NULL;
+
+    VECTOR_EACH (point, &setting->curve) {
+        if (utilisation <= point->utilisation && !before)
+            return point->score;
+        if (utilisation <= point->utilisation)
+            return before->score + (point->score - before->score) *
+                                       (utilisation - before->utilisation) /
+                                       (point->utilisation - before->utilisation);
+        before = point;
+    }
+    return before ? before->score : 0;
+}
+
+/* As in kube-scheduler, a resource that scores 0 is left out of the mean, which is rounded. */
+static double score_by_curve(const struct score_setting *setting, const struct axes *axes, int node)
+{
+    int64_t sum = 0;
+    int64_t weights = 0;
+
+    for (size_t i = 0; i < axes->count; i++) {
+        const struct axis *axis = &axes->items[i];
+        int64_t allocatable = axis->allocatable[node];
+        int64_t taken = MIN(axis_wanted(axis, node), allocatable);
+        int64_t points = allocatable ? curve_at(setting, percent_of(taken, allocatable)) : 0;
+
+        sum += points * axis->weight;
+        weights += points ? axis->weight : 0;
+    }
+    return weights ? round((double)sum / (double)weights) : 0;
+}
+
 static double score(const struct query *query, int node)
 {
     struct axes axes;
@@ -65,6 +114,8 @@ static double score(const struct query *query, int node)
     int64_t weights = 0;
 
     axes_find(query, true, &axes);
+    if (query->setting->strategy == ALLOCATION_CURVE)
+        return score_by_curve(query->setting, &axes, node);
     for (size_t i = 0; i < axes.count; i++) {
         const struct axis *axis = &axes.items[i];
         int64_t allocatable = axis->allocatable[node];

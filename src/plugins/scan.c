@@ -62,7 +62,9 @@ bool scan_allocation(const struct axes *axes, enum allocation_strategy strategy,
                      const struct bitmap *nodes, double *scores)
 {
 #ifdef HAVE_AVX2_SCANS
-    return scan_uses_vectors() && avx2_allocation(axes, strategy, nodes, scores);
+    bool linear = strategy == LEAST_ALLOCATED || strategy == MOST_ALLOCATED;
+
+    return linear && scan_uses_vectors() && avx2_allocation(axes, strategy, nodes, scores);
 #else
     (void)axes, (void)strategy, (void)nodes, (void)scores;
     return false;

@@ -20,7 +20,7 @@ void scan_add(const struct bitmap *nodes, const double *scores, double weight, d
 int scan_best(const struct bitmap *nodes, const double *totals);
 
 /* These two have no plain path, since the plugins' own `score` is that. They return false without
- * vectors, and for amounts too large to be exact in a double. */
+ * vectors, for a curve, and for amounts too large to be exact in a double. */
 bool scan_allocation(const struct axes *axes, enum allocation_strategy strategy,
                      const struct bitmap *nodes, double *scores);
 bool scan_balance(const struct axis *first, const struct axis *second, const struct bitmap *nodes,

@@ -73,28 +73,34 @@ static int32_t read_weight(struct decoder *decoder, const struct value *item)
     return read_int32(decoder, read_required(decoder, item, "weight"), 1, 100, 1);
 }
 
+void read_node_affinity(struct decoder *decoder, struct arena *arena, const struct value *affinity,
+                        struct node_selector *required, struct node_terms *preferred)
+{
+    read_mapping(decoder, affinity, NAMES(REQUIRED, PREFERRED));
+    *required = read_node_selector(decoder, arena, value_get(affinity, REQUIRED));
+
+    const struct value *list = read_list(decoder, value_get(affinity, PREFERRED));
+    size_t i = 0;
+
+    arena_slice(arena, preferred, count_of(list));
+    VALUE_EACH (item, list) {
+        struct node_term *term = &preferred->items[i++];
+
+        read_mapping(decoder, item, NAMES("weight", "preference"));
+        *term = read_node_term(decoder, arena, value_get(item, "preference"));
+        term->weight = read_weight(decoder, item);
+    }
+}
+
 static const struct node_rules *read_node_rules(struct decoder *decoder, const struct value *spec,
                                                 const struct value *affinity)
 {
     struct node_rules *rules = node_rules_draft();
     struct arena *arena = &rules->shared.arena;
 
-    read_mapping(decoder, affinity, NAMES(REQUIRED, PREFERRED));
     read_tolerations(decoder, value_get(spec, "tolerations"), rules);
     rules->node_selector = read_labels(decoder, arena, value_get(spec, "nodeSelector"));
-    rules->required = read_node_selector(decoder, arena, value_get(affinity, REQUIRED));
-
-    const struct value *preferred = read_list(decoder, value_get(affinity, PREFERRED));
-    size_t i = 0;
-
-    arena_slice(arena, &rules->preferred, count_of(preferred));
-    VALUE_EACH (item, preferred) {
-        struct node_term *term = &rules->preferred.items[i++];
-
-        read_mapping(decoder, item, NAMES("weight", "preference"));
-        *term = read_node_term(decoder, arena, value_get(item, "preference"));
-        term->weight = read_weight(decoder, item);
-    }
+    read_node_affinity(decoder, arena, affinity, &rules->required, &rules->preferred);
     return node_rules_intern(rules);
 }
 
@@ -171,6 +177,29 @@ static struct spread_constraint read_spread(struct decoder *decoder, struct aren
     if (decoder->manifest && !spread.hard && value_get(item, "minDomains"))
         value_fail(item, decoder_fault(decoder), "minDomains goes only with DoNotSchedule");
     return spread;
+}
+
+struct spread_constraints read_default_spread(struct decoder *decoder, struct arena *arena,
+                                              const struct value *list)
+{
+    struct spread_constraints all = {0};
+
+    VALUE_EACH (item, read_list(decoder, list)) {
+        if (value_get(item, "labelSelector") || value_get(item, "matchLabelKeys"))
+            value_fail(item, decoder_fault(decoder),
+                       "a default constraint takes no labelSelector or matchLabelKeys: each pod "
+                       "gets the selector of its Services and its controller");
+
+        struct spread_constraint spread = read_spread(decoder, arena, item, &(struct labels){0});
+
+        VECTOR_EACH (earlier, &all) {
+            if (earlier->topology_key == spread.topology_key && earlier->hard == spread.hard)
+                value_fail(item, decoder_fault(decoder),
+                           "an earlier constraint has this topologyKey and whenUnsatisfiable");
+        }
+        *arena_append(arena, &all) = spread;
+    }
+    return all;
 }
 
 void read_constraints(struct decoder *decoder, const struct value *spec,

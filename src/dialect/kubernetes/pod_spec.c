@@ -161,6 +161,8 @@ void read_pod_spec(struct decoder *decoder, const struct value *value, bool has_
     struct arena *arena = &pod->object.arena;
     const struct value *spec =
         read_mapping(decoder, read_required(decoder, value, "spec"), spec_fields);
+    const struct value *profile =
+        value_get(value_at(value, "metadata.annotations"), "berth.dev/profile");
     struct shape *draft = shape_draft();
 
     read_images_and_ports(decoder, spec, draft);
@@ -170,6 +172,7 @@ void read_pod_spec(struct decoder *decoder, const struct value *value, bool has_
 
     pod->scheduler_name = arena_atom(
         arena, read_string(decoder, value_get(spec, "schedulerName"), "default-scheduler"));
+    pod->profile = arena_atom(arena, read_string(decoder, profile, NULL));
     pod->node_name = arena_atom(arena, read_string(decoder, value_get(spec, "nodeName"), NULL));
     pod->priority = read_int32(decoder, value_get(spec, "priority"), INT32_MIN, INT32_MAX, 0);
     pod->gates = read_gates(decoder, arena, value_get(spec, "schedulingGates"));

@@ -140,6 +140,7 @@ struct pod *pod_template_stamp(const struct pod_template *source, const char *na
                      ? shape_for(source, pod->identity)
                      : shape_retain(model->shape);
     pod->scheduler_name = arena_retain(arena, model->scheduler_name);
+    pod->profile = arena_retain(arena, model->profile);
     pod->node_name = arena_retain(arena, model->node_name);
     pod->owner = copy_owner(arena, &model->owner);
     pod->priority = model->priority;

@@ -1,6 +1,7 @@
 #include "support/sim.h"
 
 #include "codec/document.h"
+#include "dialect/config.h"
 
 /* 2026-01-01T00:00:00Z */
 #define SIM_EPOCH SECONDS(1767225600)
@@ -18,13 +19,26 @@ static const char *or_empty(const char *string)
 
 /* The engine */
 
-static void start_engine(struct sim *sim)
+static struct policy *read_policy(const char *text)
 {
-    struct policy *policy = sim->create_policy();
+    struct config *config = config_create(engine_has_plugin);
     struct error error;
 
-    arena_slice(&policy->arena, &policy->scheduler_names, 1);
-    policy->scheduler_names.items[0] = arena_atom(&policy->arena, "default-scheduler");
+    if (!config_read_text(config, "config", text, &error))
+        fail_msg("%s", error.message);
+
+    struct policy *policy = config_take_policy(config);
+
+    config_free(config);
+    return policy;
+}
+
+static void start_engine(struct sim *sim)
+{
+    struct policy *policy = sim->config ? read_policy(sim->config) : sim->create_policy();
+    struct error error;
+
+    atoms_add(&policy->scheduler_names, &policy->arena, "default-scheduler");
     engine_destroy(sim->engine);
     sim->engine = engine_create(policy, &error);
     if (!sim->engine)
@@ -44,6 +58,12 @@ void sim_reset(struct sim *sim)
 {
     clear(sim);
     start_engine(sim);
+}
+
+void sim_configure(struct sim *sim, const char *config)
+{
+    sim->config = arena_copy(&sim->arena, config);
+    sim_restart(sim);
 }
 
 int sim_setup(void **state)

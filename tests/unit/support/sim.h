@@ -15,6 +15,7 @@ struct sim {
     millis now;
     bool hold_binds; /* leave binds in flight, for the test to answer */
     struct policy *(*create_policy)(void);
+    const char *config; /* if set, it takes the place of create_policy */
 
     /* What the engine has asked for, over all steps. */
     size_t binds;
@@ -32,6 +33,8 @@ int sim_teardown(void **state);
 void sim_reset(struct sim *sim);
 /* A new engine, which lists the same objects. */
 void sim_restart(struct sim *sim);
+/* Restarts with a configuration of any format, which lasts until the sim is reset. */
+void sim_configure(struct sim *sim, const char *config);
 /* Lists every object again, as after an expired watch. */
 void sim_relist(struct sim *sim);
 

@@ -1,0 +1,215 @@
+/* config.c - finding the documents in a file, and merging them. The report is in config_report.c.
+ */
+#include "dialect/config.h"
+
+#include "codec/document.h"
+#include "codec/yaml.h"
+
+struct reading {
+    struct config *config;
+    size_t documents; /* that some format has read */
+};
+
+struct config *config_create(plugin_lookup *has_plugin)
+{
+    struct config *config = xcalloc(1, sizeof(*config));
+
+    config->has_plugin = has_plugin;
+    config->policy = policy_create_default();
+    atoms_add(&config->policy->scheduler_names, &config->policy->arena, "berth");
+    return config;
+}
+
+struct policy *config_take_policy(struct config *config)
+{
+    struct policy *policy = config->policy;
+
+    config->policy = NULL;
+    return policy;
+}
+
+void config_free(struct config *config)
+{
+    if (!config)
+        return;
+    policy_free(config->policy);
+    vector_free(&config->report);
+    arena_free(&config->arena);
+    free(config);
+}
+
+/* Merging */
+
+struct profile *config_add_profile(struct config *config, const char *name,
+                                   const struct value *source)
+{
+    struct policy *policy = config->policy;
+
+    if (!config->has_profiles)
+        policy->profiles.count = 0;
+    config->has_profiles = true;
+
+    struct profile *profile = policy_find_profile(policy, name);
+
+    if (profile)
+        config_changed(config, source, "it replaces the earlier profile %s", name);
+    else
+        profile = arena_append(&policy->arena, &policy->profiles);
+    *profile = (struct profile){.name = arena_atom(&policy->arena, name)};
+    return profile;
+}
+
+void config_claim_scheduler_name(struct config *config, struct profile *profile, const char *name,
+                                 const struct value *source)
+{
+    struct policy *policy = config->policy;
+
+    atoms_add(&profile->scheduler_names, &policy->arena, name);
+    if (!string_equal(name, "default-scheduler"))
+        atoms_add(&policy->scheduler_names, &policy->arena, name);
+    if (atoms_contain(&policy->scheduler_names, atom_find(name)))
+        config_kept(config, source);
+    else
+        config_changed(config, source, "berth run answers to it only with --scheduler-name %s",
+                       name);
+}
+
+/* Documents */
+
+static const struct config_format *find_format(const struct value *document)
+{
+    for (size_t i = 0; i < config_format_count && document->type == VALUE_OBJECT; i++) {
+        if (config_formats[i]->recognise(document))
+            return config_formats[i];
+    }
+    return NULL;
+}
+
+static bool read_known_document(void *context, const struct value *document, struct error *error)
+{
+    struct reading *reading = context;
+    struct policy *policy = reading->config->policy;
+    const struct config_format *format = find_format(document);
+
+    if (!format)
+        return true;
+    reading->documents++;
+    if (format->scheduler_name)
+        atoms_add(&policy->scheduler_names, &policy->arena, format->scheduler_name);
+    return format->read(reading->config, document, error);
+}
+
+static bool fail_unknown(const struct value *value, const char *what, struct error *error)
+{
+    struct text formats = {0};
+
+    for (size_t i = 0; i < config_format_count; i++)
+        text_format(&formats, "%s, ", config_formats[i]->name);
+    value_fail(value, error, "%s; berth reads %sor a ConfigMap that holds one", what,
+               text_string(&formats));
+    text_free(&formats);
+    return false;
+}
+
+/* A ConfigMap's other entries need not even be YAML. */
+static bool may_hold_document(const struct value *entry)
+{
+    return entry->type == VALUE_STRING && (strchr(entry->text, '\n') || entry->text[0] == '{');
+}
+
+static bool read_entry(struct reading *reading, const struct value *entry, struct error *error)
+{
+    const struct document_visitor visitor = {.visit = read_known_document, .context = reading};
+    uint32_t first_line = entry->is_block ? entry->line + 1 : 1;
+
+    reading->config->string_line = entry->is_block ? 0 : entry->line;
+
+    bool ok = yaml_read(entry->text, strlen(entry->text), first_line, &visitor, error);
+
+    reading->config->string_line = 0;
+    return ok || (!entry->is_block && value_fail(entry, error, "at its line %s", error->message));
+}
+
+static bool read_data(struct reading *reading, const struct value *data, struct error *error)
+{
+    if (!value_check_object(data, error))
+        return false;
+    VALUE_EACH (entry, data) {
+        size_t before = reading->documents;
+
+        if (may_hold_document(entry) && !read_entry(reading, entry, error))
+            return false;
+        if (reading->documents == before)
+            config_unsupported(reading->config, entry, "it is no configuration that berth knows");
+    }
+    return true;
+}
+
+static bool read_document(void *context, const struct value *document, struct error *error)
+{
+    struct reading *reading = context;
+    const struct value *data = value_get(document, "data");
+    const struct value *kind = value_get(document, "kind");
+    bool is_map = kind ? string_equal(kind->text, "ConfigMap") : data && !data->text;
+    size_t before = reading->documents;
+
+    if (find_format(document))
+        return read_known_document(reading, document, error);
+    if (kind && !is_map)
+        return fail_unknown(kind, "this kind is not configuration", error);
+    if (document->type == VALUE_OBJECT && !read_data(reading, is_map ? data : document, error))
+        return false;
+    VALUE_EACH (entry, value_get(document, "binaryData"))
+        config_unsupported(reading->config, entry, "berth reads only a ConfigMap's data");
+    return reading->documents > before ||
+           fail_unknown(document,
+                        is_map ? "the ConfigMap holds no configuration that berth knows"
+                               : "this is no configuration that berth knows",
+                        error);
+}
+
+/* Files */
+
+static void sort_by_line(struct setting *settings, size_t count)
+{
+    /* An insertion sort, which keeps the order within a line. */
+    for (size_t i = 1; i < count; i++) {
+        struct setting moved = settings[i];
+        size_t at = i;
+
+        for (; at && settings[at - 1].line > moved.line; at--)
+            settings[at] = settings[at - 1];
+        settings[at] = moved;
+    }
+}
+
+/* Reads the text or, if that is NULL, the file. */
+static bool read_input(struct config *config, const char *name, const char *text,
+                       struct error *error)
+{
+    struct reading reading = {.config = config};
+    const struct document_visitor visitor = {read_document, &reading, .split_lists = true};
+    size_t first = config->report.count;
+
+    config->file = arena_copy(&config->arena, string_equal(name, "-") ? "<stdin>" : name);
+    if (!(text ? document_read_bytes(name, text, strlen(text), &visitor, error)
+               : document_read_file(name, &visitor, error)))
+        return false;
+    /* Most likely it was cut short, and the defaults would be a surprise. */
+    if (!reading.documents)
+        return error_set(error, "%s: the configuration is empty", config->file);
+    if (config->report.count > first)
+        sort_by_line(config->report.items + first, config->report.count - first);
+    return true;
+}
+
+bool config_read_file(struct config *config, const char *path, struct error *error)
+{
+    return read_input(config, path, NULL, error);
+}
+
+bool config_read_text(struct config *config, const char *name, const char *text,
+                      struct error *error)
+{
+    return read_input(config, name, text, error);
+}
