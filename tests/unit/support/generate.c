@@ -1,6 +1,6 @@
 #include "support/generate.h"
 
-#define PICK(random, choices) ((choices)[between(random, 0, ARRAY_LEN(choices) - 1)])
+#include "support/generate_neighbours.h"
 
 static const char *const effects[] = {"NoSchedule", "PreferNoSchedule", "PreferNoSchedule",
                                       "NoExecute"};
@@ -105,7 +105,7 @@ static void add_tolerations(struct text *text, struct random *random)
     text_append(text, "], ");
 }
 
-struct pod_options generate_pod(struct sim *sim, struct random *random)
+struct pod_options generate_pod(struct sim *sim, struct random *random, bool sociable)
 {
     static const char *const addresses[] = {"0.0.0.0", "127.0.0.1", "127.0.0.2"};
     struct pod_options options = {0};
@@ -133,7 +133,15 @@ struct pod_options generate_pod(struct sim *sim, struct random *random)
     add_tolerations(&text, random);
     text_append(&text, "affinity: {");
     add_node_affinity(&text, random);
-    text_append(&text, "}");
+    if (sociable)
+        generate_pod_affinity(&text, random);
+    text_append(&text, "}, ");
+    if (sociable)
+        generate_spread(&text, random);
     options.spec = finish(sim, &text);
+    if (sociable) {
+        options.labels = generate_pod_labels(sim, random);
+        options.metadata = generate_owner(sim, random);
+    }
     return options;
 }

@@ -5,9 +5,12 @@
 #include "base/random.h"
 #include "support/sim.h"
 
+#define PICK(random, choices) ((choices)[between(random, 0, ARRAY_LEN(choices) - 1)])
+
 /* With `huge`, some nodes have more memory than the vector path can score exactly. */
 struct node_options generate_node(struct sim *sim, struct random *random, bool huge);
-struct pod_options generate_pod(struct sim *sim, struct random *random);
+/* A sociable pod may have labels, an owner, inter-pod terms and spread constraints. */
+struct pod_options generate_pod(struct sim *sim, struct random *random, bool sociable);
 
 static inline bool chance(struct random *random, int percent)
 {

@@ -2,28 +2,15 @@
 
 #include <math.h>
 
+#include "support/reference_neighbours.h"
 #include "support/test.h"
-
-/* One node, and the pods on it. */
-struct seat {
-    const struct node *node;
-    VECTOR(const struct shape *) shapes;
-    bool feasible;
-};
-
-struct trial {
-    const struct snapshot *snapshot;
-    const struct pod *pod;
-    struct seat *seats;
-    size_t count;
-};
 
 static int64_t used_on(const struct seat *seat, atom resource)
 {
     int64_t used = 0;
 
-    VECTOR_EACH (shape, &seat->shapes)
-        used += resources_get(&(*shape)->request, resource);
+    VECTOR_EACH (pod, &seat->pods)
+        used += resources_get(&(*pod)->shape->request, resource);
     return used;
 }
 
@@ -36,8 +23,8 @@ static int64_t allocatable_on(const struct seat *seat, atom resource)
 
 static bool port_is_taken(const struct seat *seat, const struct host_port *wanted)
 {
-    VECTOR_EACH (shape, &seat->shapes) {
-        VECTOR_EACH (port, &(*shape)->ports) {
+    VECTOR_EACH (pod, &seat->pods) {
+        VECTOR_EACH (port, &(*pod)->shape->ports) {
             bool same_address = port->address == wanted->address;
 
             if (port->port == wanted->port && port->protocol == wanted->protocol &&
@@ -80,8 +67,8 @@ static int64_t scored_usage(const struct seat *seat, const struct shape *incomin
 
     int64_t sum = is_cpu ? incoming->scored_incoming.cpu : incoming->scored_incoming.memory;
 
-    VECTOR_EACH (shape, &seat->shapes)
-        sum += is_cpu ? (*shape)->scored_placed.cpu : (*shape)->scored_placed.memory;
+    VECTOR_EACH (pod, &seat->pods)
+        sum += is_cpu ? (*pod)->shape->scored_placed.cpu : (*pod)->shape->scored_placed.memory;
     return sum;
 }
 
@@ -156,9 +143,9 @@ static int64_t image_score(const struct trial *trial, const struct seat *seat)
         int64_t size = image_size_on(seat->node, *image);
         size_t holders = 0;
 
-        for (size_t i = 0; size && i < trial->count; i++)
-            holders += image_size_on(trial->seats[i].node, *image) > 0;
-        sum += (int64_t)((double)size * ((double)holders / (double)trial->count));
+        for (size_t i = 0; size && i < trial->seats.count; i++)
+            holders += image_size_on(trial->seats.items[i].node, *image) > 0;
+        sum += (int64_t)((double)size * ((double)holders / (double)trial->seats.count));
     }
     return 100 * (MIN(MAX(sum, lowest), highest) - lowest) / (highest - lowest);
 }
@@ -195,18 +182,18 @@ static void add_scores(const struct trial *trial, const struct score_setting *se
 {
     bool reversed = strcmp(setting->plugin, "TaintToleration") == 0;
     bool scaled = reversed || strcmp(setting->plugin, "NodeAffinity") == 0;
-    int64_t *scores = xcalloc(trial->count, sizeof(int64_t));
+    int64_t *scores = xcalloc(trial->seats.count, sizeof(int64_t));
     int64_t highest = 0;
 
-    for (size_t i = 0; i < trial->count; i++) {
-        if (trial->seats[i].feasible)
-            scores[i] = raw_score(trial, &trial->seats[i], setting);
+    for (size_t i = 0; i < trial->seats.count; i++) {
+        if (trial->seats.items[i].feasible)
+            scores[i] = raw_score(trial, &trial->seats.items[i], setting);
         highest = MAX(highest, scores[i]);
     }
-    for (size_t i = 0; i < trial->count; i++) {
+    for (size_t i = 0; i < trial->seats.count; i++) {
         if (scaled && highest)
             scores[i] = 100 * scores[i] / highest;
-        if (trial->seats[i].feasible)
+        if (trial->seats.items[i].feasible)
             totals[i] += setting->weight * (reversed ? 100 - scores[i] : scores[i]);
     }
     free(scores);
@@ -216,15 +203,15 @@ static void seat_pods(const struct trial *trial)
 {
     struct map by_name = {0};
 
-    for (size_t i = 0; i < trial->count; i++) {
-        trial->seats[i].node = trial->snapshot->nodes.items[i];
-        map_put_string(&by_name, trial->seats[i].node->object.name, &trial->seats[i]);
+    for (size_t i = 0; i < trial->seats.count; i++) {
+        trial->seats.items[i].node = trial->snapshot->nodes.items[i];
+        map_put_string(&by_name, trial->seats.items[i].node->object.name, &trial->seats.items[i]);
     }
     VECTOR_EACH (pod, &trial->snapshot->bound) {
         struct seat *seat = map_get_string(&by_name, (*pod)->node_name);
 
         if (seat)
-            vector_push(&seat->shapes, (*pod)->shape);
+            vector_push(&seat->pods, *pod);
     }
     map_free(&by_name);
 }
@@ -232,25 +219,32 @@ static void seat_pods(const struct trial *trial)
 int reference_place(const struct snapshot *snapshot, const struct pod *pod, int64_t *totals)
 {
     size_t count = snapshot->nodes.count;
-    struct trial trial = {snapshot, pod, xcalloc(count, sizeof(struct seat)), count};
+    struct trial trial = {snapshot, pod, {xcalloc(count, sizeof(struct seat)), count}};
     int64_t *sums = xcalloc(count, sizeof(int64_t));
     int best = -1;
 
     seat_pods(&trial);
-    for (size_t i = 0; i < count; i++) {
-        trial.seats[i].feasible = is_feasible(&trial.seats[i], pod->shape);
-        sums[i] = trial.seats[i].feasible ? 0 : -1;
+    for (size_t i = 0; i < count; i++)
+        trial.seats.items[i].feasible = is_feasible(&trial.seats.items[i], pod->shape);
+    reference_filter_by_neighbours(&trial);
+    for (size_t i = 0; i < count; i++)
+        sums[i] = trial.seats.items[i].feasible ? 0 : -1;
+    VECTOR_EACH (setting, &snapshot->profile->scores) {
+        if (strcmp(setting->plugin, "PodTopologySpread") == 0)
+            reference_add_spread_scores(&trial, setting->weight, sums);
+        else if (strcmp(setting->plugin, "InterPodAffinity") == 0)
+            reference_add_affinity_scores(&trial, setting->weight, sums);
+        else
+            add_scores(&trial, setting, sums);
     }
-    VECTOR_EACH (setting, &snapshot->profile->scores)
-        add_scores(&trial, setting, sums);
     for (size_t i = 0; i < count; i++) {
         if (sums[i] >= 0 && (best < 0 || sums[i] > sums[best]))
             best = (int)i;
         if (totals)
             totals[i] = sums[i];
-        vector_free(&trial.seats[i].shapes);
+        vector_free(&trial.seats.items[i].pods);
     }
     free(sums);
-    free(trial.seats);
+    free(trial.seats.items);
     return best;
 }

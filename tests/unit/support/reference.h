@@ -9,7 +9,8 @@
 /* Borrowed objects. Ties go to the earlier node. */
 struct snapshot {
     VECTOR(const struct node *) nodes;
-    VECTOR(const struct pod *) bound; /* unfinished pods with a node */
+    VECTOR(const struct pod *) bound;     /* unfinished pods with a node */
+    VECTOR(const struct object *) others; /* namespaces, Services and controllers */
     const struct profile *profile;
 };
 
