@@ -6,17 +6,18 @@
 #include "model/pod.h"
 
 const struct kind kinds[] = {
-    {"v1", "Node", "nodes", "/api/v1/nodes", false, OBJECT_NODE, node_decode},
-    {"v1", "Pod", "pods", "/api/v1/pods", true, OBJECT_POD, pod_decode},
+    {"v1", "Node", "nodes", "/api/v1/nodes", false, OBJECT_NODE, .decode = node_decode},
+    {"v1", "Pod", "pods", "/api/v1/pods", true, OBJECT_POD, .decode = pod_decode},
     {"v1", "Namespace", "namespaces", "/api/v1/namespaces", false, OBJECT_NAMESPACE,
-     namespace_decode},
-    {"v1", "Service", "services", "/api/v1/services", true, OBJECT_SERVICE, service_decode},
+     .decode = namespace_decode},
+    {"v1", "Service", "services", "/api/v1/services", true, OBJECT_SERVICE,
+     .decode = service_decode},
     {"v1", "ReplicationController", "replicationcontrollers", "/api/v1/replicationcontrollers",
-     true, OBJECT_REPLICATION_CONTROLLER, replication_controller_decode},
+     true, OBJECT_REPLICATION_CONTROLLER, .decode = replication_controller_decode},
     {"apps/v1", "ReplicaSet", "replicasets", "/apis/apps/v1/replicasets", true, OBJECT_REPLICA_SET,
-     replica_set_decode},
+     .decode = replica_set_decode},
     {"apps/v1", "StatefulSet", "statefulsets", "/apis/apps/v1/statefulsets", true,
-     OBJECT_STATEFUL_SET, stateful_set_decode},
+     OBJECT_STATEFUL_SET, .decode = stateful_set_decode},
 };
 
 const size_t kind_count = ARRAY_LEN(kinds);
@@ -30,6 +31,16 @@ const struct kind *kind_find(const char *api_version, const char *name)
     return NULL;
 }
 
+struct object *kind_decode(const struct kind *kind, const struct value *value,
+                           const struct decode_options *options, struct error *error)
+{
+    struct object *object = kind->decode(value, options, error);
+
+    if (object)
+        object->family = arena_atom(&object->arena, kind->family);
+    return object;
+}
+
 struct object *kind_decode_metadata(const struct kind *kind, const struct value *value,
                                     struct error *error)
 {
@@ -38,6 +49,7 @@ struct object *kind_decode_metadata(const struct kind *kind, const struct value 
     struct object *object = object_create(kind->object_kind, size);
     struct decoder decoder;
 
+    object->family = arena_atom(&object->arena, kind->family);
     decoder_init(&decoder, value, false, error);
     if (read_metadata(&decoder, value, kind->namespaced, NULL, object))
         return object;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codec/value.h"
-#include "model/object.h"
+#include "model/gang.h"
 
 /* Zeroed options suit objects that come from the API server. */
 struct decode_options {
@@ -25,6 +25,13 @@ struct kind {
      * name or UID: any other fault is put in its `unsupported`. */
     struct object *(*decode)(const struct value *value, const struct decode_options *options,
                              struct error *error);
+    const char *family; /* of its objects, as in object.h */
+    bool optional;      /* a cluster may lack it, or keep it from berth, and still be scheduled */
+    /* For a kind that defines gangs and has a status. Appends a JSON merge patch, guarded by UID,
+     * of the fields that a scheduler owns; false if the object shows all of that already. */
+    bool (*write_status)(struct text *out, const struct gang_object *gang,
+                         const struct gang_status *status, millis now);
+    bool lacks_status_subresource;
 };
 
 extern const struct kind kinds[];
@@ -32,6 +39,9 @@ extern const size_t kind_count;
 
 /* NULL if berth doesn't read this kind. Either argument may be NULL, and then nothing is found. */
 const struct kind *kind_find(const char *api_version, const char *name);
+/* Calls the kind's decoder, and gives the object its family. */
+struct object *kind_decode(const struct kind *kind, const struct value *value,
+                           const struct decode_options *options, struct error *error);
 /* For EVENT_DELETE: an object from the API server, with only its struct object filled in. */
 struct object *kind_decode_metadata(const struct kind *kind, const struct value *value,
                                     struct error *error);

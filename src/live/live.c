@@ -97,7 +97,7 @@ static void on_object(void *context, const struct value *value, bool deleted)
     const struct kind *kind = source->kind;
     struct error error;
     struct object *object =
-        deleted ? NULL : kind->decode(value, &(struct decode_options){0}, &error);
+        deleted ? NULL : kind_decode(kind, value, &(struct decode_options){0}, &error);
 
     if (!object && !deleted) {
         const char *name = value_text_at(value, "metadata.name");
@@ -148,18 +148,12 @@ static void on_list_end(void *context)
     source->synced = true;
 }
 
-/* Every built-in group is named by one word, or ends in k8s.io. */
-static bool is_custom(const struct kind *kind)
-{
-    return strchr(kind->api_version, '.') && !strstr(kind->api_version, ".k8s.io/");
-}
-
 static void start_source(struct source *source, struct kube_client *client)
 {
     struct reflector_options options = {
         .api_version = source->kind->api_version,
         .plural = source->kind->plural,
-        .optional = is_custom(source->kind),
+        .optional = source->kind->optional,
         .on_list_begin = on_list_begin,
         .on_object = on_object,
         .on_list_end = on_list_end,

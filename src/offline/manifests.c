@@ -53,10 +53,15 @@ static void empty_manifest(struct manifests *manifests, struct manifest *manifes
 
 /* An empty manifest for the object: a new one, or the one that its namesake had. */
 static struct manifest *claim_manifest(const struct reader *reader, const struct value *object,
-                                       const char *namespace, const char *name)
+                                       const char *family, const char *namespace, const char *name)
 {
     struct manifests *manifests = reader->manifests;
-    const char *key = spell_key(manifests, value_text_at(object, "kind"), namespace, name);
+
+    spell_key(manifests, value_text_at(object, "kind"), namespace, name);
+    if (family)
+        text_format(&manifests->scratch, " of %s", family);
+
+    const char *key = text_string(&manifests->scratch);
     struct manifest *manifest = map_get_string(&manifests->others_by_key, key);
 
     if (manifest) {
@@ -92,13 +97,14 @@ static bool add_pod(const struct reader *reader, const struct value *object, str
 static bool read_object(const struct reader *reader, const struct kind *kind,
                         const struct value *value, struct error *error)
 {
-    struct object *object = kind->decode(value, &(struct decode_options){.manifest = true}, error);
+    struct object *object =
+        kind_decode(kind, value, &(struct decode_options){.manifest = true}, error);
 
     if (!object)
         return false;
     if (object->kind == OBJECT_POD)
         return add_pod(reader, value, (struct pod *)object, error);
-    claim_manifest(reader, value, object->namespace, object->name)->object = object;
+    claim_manifest(reader, value, object->family, object->namespace, object->name)->object = object;
     return true;
 }
 
@@ -110,7 +116,7 @@ static bool read_workload(const struct reader *reader, const struct workload_kin
 
     if (!workload)
         return false;
-    claim_manifest(reader, object, workload->namespace, workload->name)->workload = workload;
+    claim_manifest(reader, object, NULL, workload->namespace, workload->name)->workload = workload;
     manifests->replicas += workload_missing_pods(workload);
     if (manifests->replicas <= MANIFESTS_MAX_REPLICAS)
         return true;
