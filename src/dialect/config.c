@@ -111,10 +111,13 @@ static bool fail_unknown(const struct value *value, const char *what, struct err
     return false;
 }
 
-/* A ConfigMap's other entries need not even be YAML. */
+/* A ConfigMap's one-line entries need not be YAML. A longer one that doesn't parse is an error,
+ * since it may be the configuration. */
 static bool may_hold_document(const struct value *entry)
 {
-    return entry->type == VALUE_STRING && (strchr(entry->text, '\n') || entry->text[0] == '{');
+    return entry->type == VALUE_STRING &&
+           (strchr(entry->text, '\n') ||
+            (string_starts_with(entry->text, "{") && string_ends_with(entry->text, "}")));
 }
 
 static bool read_entry(struct reading *reading, const struct value *entry, struct error *error)

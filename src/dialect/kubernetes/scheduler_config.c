@@ -31,6 +31,8 @@ static void read_connection(struct decoder *decoder, struct config *config,
     read_mapping(decoder, value,
                  NAMES("kubeconfig", "acceptContentTypes", "contentType", "qps", "burst"));
     VALUE_EACH (member, value) {
+        if (!read_string(decoder, member, NULL))
+            continue;
         if (string_equal(member->key, "kubeconfig"))
             config_unsupported(config, member, "give berth run the flag --kubeconfig");
         else if (string_equal(member->key, "qps") || string_equal(member->key, "burst"))
