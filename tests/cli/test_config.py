@@ -24,6 +24,7 @@ DEFAULT_WEIGHTS = {
     "PodTopologySpread": 2,
     "InterPodAffinity": 2,
 }
+MOSTLY_CPU = [{"name": "cpu", "weight": 3}, {"name": "memory"}]
 IN_POOL = {"matchExpressions": [{"key": "pool", "operator": "In", "values": ["1", "yes"]}]}
 NOT_N3 = {"matchFields": [{"key": "metadata.name", "operator": "NotIn", "values": ["n3"]}]}
 AFFINITY = {
@@ -140,7 +141,7 @@ def test_preemption_is_off_once_no_profile_has_it(berth):
         (by_ratio((0, 0), (100, 10)), 25),
         (by_ratio((0, 10), (100, 0)), 88),
         (by_ratio((10, 2), (20, 6)), 40),
-        (by_ratio((0, 10), (30, 0), resources=[{"name": "cpu", "weight": 3}, *names("memory")]), 38),
+        (by_ratio((0, 10), (30, 0), resources=MOSTLY_CPU), 38),
     ],
 )
 def test_scoring_strategies(berth, arguments, want):
@@ -320,3 +321,8 @@ def test_wrong_configuration_is_refused_with_its_line(berth, config, cause):
 def test_an_empty_file_is_refused(berth, verb):
     result = berth.run(*verb, "--config", "-", stdin="# nothing\n", status=2)
     assert result.stderr == "berth: <stdin>: the configuration is empty\n"
+
+
+def test_a_no_break_space_is_named(berth):
+    text = "apiVersion:\u00a0berth.dev/v1\nkind:\u00a0Policy\n"
+    assert "no-break space" in berth.run("check", "--config", "-", stdin=text, status=2).stderr
