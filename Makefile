@@ -16,7 +16,7 @@ SANITIZED = -DBERTH_SANITIZE=ON -DBERTH_TESTS=ON
 STRICT = -DCMAKE_BUILD_TYPE=Release -DBERTH_WERROR=ON -DBERTH_TESTS=ON
 PYTEST = BERTH="$(CURDIR)/build/sanitized/berth" scripts/python -m pytest -q $(ARGS)
 
-.PHONY: berth demo sanitized test test-unit test-cli test-e2e lint format bench clean
+.PHONY: berth demo sanitized test test-unit test-cli test-e2e test-differential differential lint format bench clean
 .NOTPARALLEL:
 
 berth:
@@ -37,7 +37,7 @@ sanitized:
 	@scripts/dependencies build harness test
 	$(call build,sanitized,$(SANITIZED),all)
 
-test: test-unit test-cli test-e2e
+test: test-unit test-cli test-e2e test-differential
 
 test-unit: sanitized
 	@ctest --test-dir build/sanitized --parallel $(JOBS) --output-on-failure --no-tests=error
@@ -48,6 +48,15 @@ test-cli: sanitized
 test-e2e: sanitized
 	@scripts/control-plane
 	@$(PYTEST) tests/e2e
+
+test-differential: sanitized
+	@scripts/control-plane etcd kube-apiserver kube-scheduler
+	@$(PYTEST) tests/differential
+
+differential: berth
+	@scripts/dependencies harness
+	@scripts/control-plane etcd kube-apiserver kube-scheduler
+	@PYTHONPATH=tests:tests/e2e scripts/python -m differential $(ARGS)
 
 lint:
 	@scripts/dependencies build harness test lint

@@ -67,14 +67,23 @@ def test_a_deployment_stands_in_for_a_replica_set_that_a_dump_lacks(berth):
 
 @pytest.mark.parametrize(
     ("wanted", "fits"),
-    [({"team": "a"}, True), ({"team": "b"}, False), ({"kubernetes.io/metadata.name": "far"}, True)],
+    [
+        ({"key": "team", "operator": "In", "values": ["a"]}, True),
+        ({"key": "team", "operator": "In", "values": ["b"]}, False),
+        ({"key": "team", "operator": "NotIn", "values": ["a"]}, False),
+        ({"key": "kubernetes.io/metadata.name", "operator": "In", "values": ["far"]}, True),
+    ],
 )
 def test_a_term_selects_namespaces_by_their_labels(berth, wanted, fits):
     metadata = {"name": "far", "labels": {"team": "a"}}
     namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}
-    term = {"labelSelector": {}, "namespaceSelector": {"matchLabels": wanted}, "topologyKey": HOST}
+    term = {
+        "labelSelector": {"matchLabels": WEB},
+        "namespaceSelector": {"matchExpressions": [wanted]},
+        "topologyKey": HOST,
+    }
     affinity = {"podAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}
-    there = pod("there", nodeName="small", meta={"namespace": "far"})
+    there = pod("there", nodeName="small", meta={"namespace": "far", "labels": WEB})
     plan = berth.plan(*NODES, namespace, there, pod("new", affinity=affinity))
     assert (placed if fits else pending)(plan) == ["new"]
 

@@ -1,0 +1,1 @@
+"""berth against the real kube-scheduler, on seeded random clusters. See docs/development.md."""

@@ -1,0 +1,49 @@
+"""The long run: python -m differential."""
+
+import argparse
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from harness import ControlPlane
+
+from .run import Tally, play
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="differential", description=__doc__)
+    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--seeds", type=int, default=50)
+    parser.add_argument("--pods", type=int, default=200, help="for each seed")
+    parser.add_argument("--reproducers", type=Path, default=Path("build/differential"))
+    return parser.parse_args()
+
+
+def report(tally: Tally) -> None:
+    outcomes = ", ".join(f"{count} {name}" for name, count in sorted(tally.outcomes.items()))
+    print(f"\n{sum(tally.outcomes.values())} pods: {outcomes}; {len(tally.failures)} differ")
+    print(f"\n{'plugin':<32}{'scored':>8}{'unequally':>11}")
+    for plugin, count in sorted(tally.scored.items()):
+        print(f"{plugin:<32}{count:>8}{tally.swayed[plugin]:>11}")
+    print("\nunschedulable pods whose message has:")
+    for objection, count in tally.objections.most_common():
+        print(f"{count:>6}  {objection}")
+
+
+def main() -> int:
+    options = parse_options()
+    tally = Tally()
+    # The servers take most of the time, and have memory to spare.
+    os.environ.setdefault("GOGC", "400")
+    with tempfile.TemporaryDirectory() as folder, ControlPlane(Path(folder)) as plane:
+        for seed in range(options.first_seed, options.first_seed + options.seeds):
+            known = len(tally.failures)
+            play(plane, seed, options.pods, options.reproducers, tally)
+            print(*tally.failures[known:] or [f"seed {seed}: no difference"], flush=True)
+    report(tally)
+    return 1 if tally.failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
