@@ -147,3 +147,11 @@ bool string_ends_with(const char *string, const char *suffix)
 
     return length >= suffix_length && strcmp(string + length - suffix_length, suffix) == 0;
 }
+
+bool parse_whole_number(const char *string, int64_t *number)
+{
+    char *end;
+
+    *number = strtoll(string, &end, 10);
+    return end != string && !end[strspn(end, " \t\r\n")];
+}

@@ -1,6 +1,7 @@
 #include "model/gang.h"
 
 static struct map interned_rules;
+static struct map rules_by_spelling;
 
 struct gang_rules *gang_rules_draft(void)
 {
@@ -59,6 +60,30 @@ const struct gang_rules *gang_rules_retain(const struct gang_rules *rules)
     return rules;
 }
 
+static void forget_spelling(struct gang_rules *rules)
+{
+    if (rules->spelling.length)
+        map_remove_bytes(&rules_by_spelling, rules->spelling.bytes, rules->spelling.length);
+    text_free(&rules->spelling);
+}
+
+void gang_rules_remember(const struct gang_rules *rules, const struct text *spelling)
+{
+    struct gang_rules *holder = (struct gang_rules *)rules;
+
+    forget_spelling(holder);
+    text_append_bytes(&holder->spelling, spelling->bytes, spelling->length);
+    map_put_bytes(&rules_by_spelling, holder->spelling.bytes, holder->spelling.length, holder);
+}
+
+const struct gang_rules *gang_rules_recall(const struct text *spelling)
+{
+    const struct gang_rules *rules =
+        map_get_bytes(&rules_by_spelling, spelling->bytes, spelling->length);
+
+    return rules ? gang_rules_retain(rules) : NULL;
+}
+
 void gang_rules_release(const struct gang_rules *rules)
 {
     if (!rules || !shared_drop(&interned_rules, &rules->shared))
@@ -67,7 +92,17 @@ void gang_rules_release(const struct gang_rules *rules)
         shape_release(role->shape);
         identity_release(role->identity);
     }
+    forget_spelling((struct gang_rules *)rules);
     shared_free(&rules->shared);
+}
+
+const struct role *gang_rules_find_role(const struct gang_rules *rules, atom name)
+{
+    VECTOR_EACH (role, &rules->roles) {
+        if (role->name == name)
+            return role;
+    }
+    return NULL;
 }
 
 bool locality_is_set(const struct locality *locality)

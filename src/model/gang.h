@@ -68,6 +68,7 @@ struct gang_rules {
     bool needs_admission;
     struct resources minimum_resources;
     atom problem; /* a sentence, if the definition can't be honoured; its members wait with it */
+    struct text spelling; /* see gang_rules_remember; not part of the value */
 };
 
 /* Names a gang within its namespace. */
@@ -145,6 +146,14 @@ const struct gang_rules *gang_rules_intern(struct gang_rules *draft);
 const struct gang_rules *gang_rules_retain(const struct gang_rules *rules);
 /* Accepts NULL, and also discards a draft. */
 void gang_rules_release(const struct gang_rules *rules);
+/* NULL if there is none. */
+const struct role *gang_rules_find_role(const struct gang_rules *rules, atom name);
+
+/* Spares a dialect from parsing what many pods repeat. While interned rules live, they can be
+ * recalled, as a new reference, by the last spelling that was given for them; else it gives NULL.
+ */
+void gang_rules_remember(const struct gang_rules *rules, const struct text *spelling);
+const struct gang_rules *gang_rules_recall(const struct text *spelling);
 
 bool locality_is_set(const struct locality *locality);
 /* Either may be NULL. Marks are not compared. */

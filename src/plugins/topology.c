@@ -26,18 +26,21 @@ static void drop_domains(struct topology *topology)
     topology->domains.count = 0;
 }
 
+void topology_free(struct topology *topology)
+{
+    drop_domains(topology);
+    vector_free(&topology->domains);
+    bitmap_free(&topology->labelled);
+    atom_release(topology->key);
+    free(topology->domain_of);
+    free(topology->node_storage);
+}
+
 static void drop_all(struct topologies *topologies)
 {
     VECTOR_EACH (item, &topologies->list) {
-        struct topology *topology = *item;
-
-        drop_domains(topology);
-        vector_free(&topology->domains);
-        bitmap_free(&topology->labelled);
-        atom_release(topology->key);
-        free(topology->domain_of);
-        free(topology->node_storage);
-        free(topology);
+        topology_free(*item);
+        free(*item);
     }
     vector_free(&topologies->list);
 }
@@ -55,13 +58,14 @@ void topologies_trim(struct topologies *topologies)
 }
 
 /* Numbers the domains, and counts their nodes. */
-static void find_domains(struct topology *topology, const struct cluster *cluster)
+static void find_domains(struct topology *topology, const struct cluster *cluster,
+                         const atom *values)
 {
     struct map first_nodes = {0};
 
     for (int node = 0; node < (int)cluster->width; node++) {
         struct site *site = cluster->sites[node];
-        atom value = site ? labels_get(&site->node->labels, topology->key) : NULL;
+        atom value = values[node];
 
         topology->domain_of[node] = NO_DOMAIN;
         if (!value)
@@ -104,15 +108,25 @@ static void list_members(struct topology *topology, size_t width)
     }
 }
 
-static void build(struct topology *topology, const struct cluster *cluster)
+void topology_build(struct topology *topology, const struct cluster *cluster, const atom *values)
 {
     topology->node_epoch = cluster->node_epoch;
     topology->domain_of = xrealloc(topology->domain_of, cluster->width, sizeof(int));
     topology->node_storage = xrealloc(topology->node_storage, cluster->width, sizeof(int));
     bitmap_reset(&topology->labelled, cluster->width);
     drop_domains(topology);
-    find_domains(topology, cluster);
+    find_domains(topology, cluster, values);
     list_members(topology, cluster->width);
+}
+
+static void build_by_label(struct topology *topology, const struct cluster *cluster)
+{
+    atom *values = xcalloc(cluster->width, sizeof(atom));
+
+    BITMAP_EACH (node, &cluster->present)
+        values[node] = labels_get(&cluster->sites[node]->node->labels, topology->key);
+    topology_build(topology, cluster, values);
+    free(values);
 }
 
 const struct topology *topologies_get(struct topologies *topologies, atom key)
@@ -130,7 +144,7 @@ const struct topology *topologies_get(struct topologies *topologies, atom key)
         vector_push(&topologies->list, topology);
     }
     if (topology->node_epoch != topologies->cluster->node_epoch)
-        build(topology, topologies->cluster);
+        build_by_label(topology, topologies->cluster);
     return topology;
 }
 

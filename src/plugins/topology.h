@@ -33,6 +33,11 @@ const struct topology *topologies_get(struct topologies *topologies, atom key);
 /* Bounds the number of keys that are kept. */
 void topologies_trim(struct topologies *topologies);
 
+/* For a topology outside the cache, which starts zeroed. The values are by node, and borrowed: NULL
+ * for a node in no domain, and where there is no node. */
+void topology_build(struct topology *topology, const struct cluster *cluster, const atom *values);
+void topology_free(struct topology *topology);
+
 /* Sets the bits of the domain's nodes. */
 void topology_mark(const struct topology *topology, int domain, struct bitmap *nodes);
 /* How many domains have any of the nodes. */

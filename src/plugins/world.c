@@ -1,13 +1,14 @@
 #include "plugins/world.h"
 
 #include "plugins/census.h"
-#include "plugins/topology.h"
+#include "plugins/tiers.h"
 
 void world_init(struct world *world)
 {
     *world = (struct world){0};
     world->census = census_create(&world->cluster, &world->catalog);
     world->topologies = topologies_create(&world->cluster);
+    world->tiers = tiers_create(&world->cluster, &world->catalog);
 }
 
 void world_trim(struct world *world)
@@ -21,5 +22,6 @@ void world_free(struct world *world)
     cluster_free(&world->cluster);
     census_destroy(world->census);
     topologies_destroy(world->topologies);
+    tiers_destroy(world->tiers);
     catalog_free(&world->catalog);
 }

@@ -10,6 +10,7 @@ struct world {
     /* Indexes of the two above. Asking fills them in, so they are writable in a constant world. */
     struct census *census;
     struct topologies *topologies;
+    struct tiers *tiers;
 };
 
 void world_init(struct world *world);

@@ -246,19 +246,33 @@ static void check_pod_level_names(struct decoder *decoder, const struct value *a
     }
 }
 
+static struct demand demand_create(struct decoder *decoder)
+{
+    return (struct demand){
+        .decoder = decoder, .name_count = 2, .names = {RESOURCE_CPU, RESOURCE_MEMORY}};
+}
+
+/* Consumes the demand. */
+static void fill_request(struct demand *demand, struct shape *draft)
+{
+    struct arena *arena = &draft->shared.arena;
+
+    draft->request.items = arena_alloc(arena, demand->name_count + 1, sizeof(struct amount));
+    draft->request.items[draft->request.count++] = (struct amount){RESOURCE_PODS, 1};
+    for (size_t i = 0; i < demand->name_count; i++)
+        add_resource(demand, arena_atom(arena, demand->names[i]), draft);
+    resources_sort(&draft->request);
+    vector_free(&demand->containers);
+}
+
 void read_request(struct decoder *decoder, const struct value *spec, const struct value *status,
                   struct shape *draft)
 {
     const struct value *resize =
         find_item(value_get(status, "conditions"), "type", "PodResizePending");
-    struct arena *arena = &draft->shared.arena;
-    struct demand demand = {
-        .decoder = decoder,
-        .resize_infeasible = string_equal(value_text_at(resize, "reason"), "Infeasible"),
-        .name_count = 2,
-        .names = {RESOURCE_CPU, RESOURCE_MEMORY},
-    };
+    struct demand demand = demand_create(decoder);
 
+    demand.resize_infeasible = string_equal(value_text_at(resize, "reason"), "Infeasible");
     read_containers(&demand, value_get(spec, "initContainers"),
                     value_get(status, "initContainerStatuses"), true);
     read_containers(&demand, value_get(spec, "containers"), value_get(status, "containerStatuses"),
@@ -268,10 +282,14 @@ void read_request(struct decoder *decoder, const struct value *spec, const struc
     check_pod_level_names(decoder, demand.pod_level.requests);
     check_pod_level_names(decoder, demand.pod_level.limits);
 
-    draft->request.items = arena_alloc(arena, demand.name_count + 1, sizeof(struct amount));
-    draft->request.items[draft->request.count++] = (struct amount){RESOURCE_PODS, 1};
-    for (size_t i = 0; i < demand.name_count; i++)
-        add_resource(&demand, arena_atom(arena, demand.names[i]), draft);
-    resources_sort(&draft->request);
-    vector_free(&demand.containers);
+    fill_request(&demand, draft);
+}
+
+void read_plain_request(struct decoder *decoder, const struct value *amounts, struct shape *draft)
+{
+    struct demand demand = demand_create(decoder);
+
+    vector_push(&demand.containers, (struct container){0});
+    demand.containers.items[0].spec.requests = read_amounts(&demand, amounts);
+    fill_request(&demand, draft);
 }
