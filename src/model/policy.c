@@ -96,6 +96,7 @@ struct policy *policy_create_default(void)
     profile->name = arena_atom(&policy->arena, "default");
     profile_set_berth_defaults(profile, &policy->arena);
     policy->preemption.enabled = true;
+    policy->volume_timeout = SECONDS(600);
     return policy;
 }
 

@@ -103,6 +103,7 @@ struct policy {
     struct gang_policy gangs;
     struct reservation_policy reservation;
     struct preemption_policy preemption;
+    millis volume_timeout; /* how long a pod holds its node while its volumes are bound */
 };
 
 /* berth's policy when it has no configuration. It has no scheduler names. */

@@ -180,6 +180,7 @@ def test_arguments_reach_the_policy_and_load_back(berth):
         InterPodAffinity={"hardPodAffinityWeight": 0, "ignorePreferredTermsOfExistingPods": True},
         PodTopologySpread={"defaultingType": "List", "defaultConstraints": [BY_RACK]},
         NodeAffinity={"addedAffinity": AFFINITY},
+        VolumeBinding={"bindTimeoutSeconds": 90},
     )
     printed = berth.run("check", "--config", berth.write("kube.yaml", config)).stdout
     profile = yaml.safe_load(printed)["profiles"][0]
@@ -190,6 +191,7 @@ def test_arguments_reach_the_policy_and_load_back(berth):
     assert profile["podAffinity"] == {"requiredWeight": 0, "ignoreOthersPreferences": True}
     assert profile["defaultSpread"] == {"constraints": [BY_RACK], "allowMissingKeys": False}
     assert profile["addedNodeAffinity"] == AFFINITY
+    assert yaml.safe_load(printed)["volumes"]["bindTimeout"] == "1m30s"
     assert berth.run("check", "--config", "-", stdin=printed).stdout == printed
 
 
@@ -291,6 +293,7 @@ def test_an_error_inside_a_config_map_has_the_files_line(berth):
         (OWN | {"apiVersion": "berth.dev/v2", "new": 1}, "must be berth.dev/v1"),
         (OWN | {"profile": []}, 'did you mean "profiles"?'),
         (OWN | {"profiles": names("a", "a")}, "a is already listed on line"),
+        (OWN | {"volumes": {"bindTimeout": 90}}, "must be a duration"),
         (own(filters=["ImageLocality"]), 'there is no filter "ImageLocality"'),
         (own(scores=names("Nope")), 'there is no score "Nope"'),
         (own(scores=[{"name": FIT, "weight": "high"}]), "must be a whole number"),

@@ -1,5 +1,6 @@
 #include "dialect/berth/policy.h"
 
+#include "codec/time.h"
 #include "dialect/berth/sections.h"
 
 #define GROUP "berth.dev/"
@@ -10,6 +11,7 @@
 #define SECTIONS(ROW)            \
     ROW(scheduler_names_section) \
     ROW(profiles_section)        \
+    ROW(volumes_section)         \
     ROW(preemption_section)
 
 #define DECLARE(name) extern const struct section name;
@@ -23,6 +25,15 @@ void keep_each(struct config *config, const struct value *container)
 {
     VALUE_EACH (child, container)
         config_kept(config, child);
+}
+
+millis read_duration(struct decoder *decoder, const struct value *value, millis fallback)
+{
+    millis duration = fallback;
+
+    if (value && (!value->text || !duration_parse(value->text, &duration) || duration < 0))
+        value_fail(value, decoder_fault(decoder), "must be a duration such as 90s, 10m or 1h30m");
+    return duration;
 }
 
 void write_atoms(struct arena *arena, struct value *parent, const char *key,

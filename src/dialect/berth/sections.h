@@ -16,5 +16,7 @@ struct section {
 
 /* Reports each member or item as kept. */
 void keep_each(struct config *config, const struct value *container);
+/* Never negative. */
+millis read_duration(struct decoder *decoder, const struct value *value, millis fallback);
 void write_atoms(struct arena *arena, struct value *parent, const char *key,
                  const struct atoms *atoms);

@@ -127,8 +127,16 @@ static void read_added_affinity(const struct arguments *args)
 static void read_volume_binding(const struct arguments *args)
 {
     read_mapping(args->decoder, args->value, ARGUMENT_NAMES("bindTimeoutSeconds", "shape"));
-    config_unsupported(args->config, value_get(args->value, "bindTimeoutSeconds"),
-                       "berth does not bind volumes");
+
+    const struct value *seconds = value_get(args->value, "bindTimeoutSeconds");
+    struct policy *policy = args->config->policy;
+
+    if (seconds)
+        policy->volume_timeout = SECONDS(read_int32(args->decoder, seconds, 0, INT32_MAX, 0));
+    if (policy->profiles.count > 1)
+        config_changed(args->config, seconds, "all profiles share the last time-out that is set");
+    else
+        config_kept(args->config, seconds);
     config_unsupported(args->config, value_get(args->value, "shape"),
                        "berth does not score storage capacity");
 }
