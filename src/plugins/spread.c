@@ -21,6 +21,18 @@ static void add_selector(struct default_selector *found, const struct selector *
         vector_push(&found->requirements, *requirement);
 }
 
+/* kube-scheduler lets a ReplicationController's labels replace the Services' of the same keys,
+ * which shows only for a pod that its controller no longer selects. */
+static void drop_keys_of(struct default_selector *found, const struct selector *selector)
+{
+    VECTOR_EACH (overriding, &selector->requirements) {
+        for (size_t i = found->requirements.count; i-- > 0;) {
+            if (found->requirements.items[i].key == overriding->key)
+                vector_swap_remove(&found->requirements, i);
+        }
+    }
+}
+
 static void gather_selectors(struct default_selector *found, const struct catalog *catalog,
                              const struct pod *pod)
 {
@@ -42,8 +54,11 @@ static void gather_selectors(struct default_selector *found, const struct catalo
         const struct pod_set *controller =
             catalog_get(catalog, controller_kinds[i].kind, namespace, pod->owner.name);
 
-        if (controller)
-            add_selector(found, &controller->selector);
+        if (!controller)
+            continue;
+        if (controller_kinds[i].kind == OBJECT_REPLICATION_CONTROLLER)
+            drop_keys_of(found, &controller->selector);
+        add_selector(found, &controller->selector);
     }
 }
 

@@ -58,6 +58,13 @@ def test_a_deployment_counts_old_pods_only_of_its_revision(berth, image, scores)
     assert spread_scores(berth, "web-0", deployment, old) == scores
 
 
+def test_a_replication_controllers_labels_replace_a_services(berth):
+    controller = workload("ReplicationController", "db", replicas=0)
+    old = pod("old", nodeName="large", meta={"labels": {"app": "db"}})
+    stray = web_pod("new", "ReplicationController/db")
+    assert spread_scores(berth, "new", service(selector=WEB), controller, old, stray) == [132, 200]
+
+
 def test_a_deployment_stands_in_for_a_replica_set_that_a_dump_lacks(berth):
     old = web_pod("old", "ReplicaSet/web-abc", "abc", nodeName="large")
     new = web_pod("new", "ReplicaSet/web-abc", "abc")
