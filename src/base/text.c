@@ -135,6 +135,13 @@ bool string_equal(const char *a, const char *b)
     return a == b || (a && b && strcmp(a, b) == 0);
 }
 
+bool string_listed(const char *string, const char *const *list)
+{
+    while (*list && !string_equal(string, *list))
+        list++;
+    return *list != NULL;
+}
+
 bool string_starts_with(const char *string, const char *prefix)
 {
     return strncmp(string, prefix, strlen(prefix)) == 0;

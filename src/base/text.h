@@ -32,6 +32,8 @@ void text_free(struct text *text);
 
 /* True if both are NULL or both have the same characters. */
 bool string_equal(const char *a, const char *b);
+/* The list ends with NULL. */
+bool string_listed(const char *string, const char *const *list);
 bool string_starts_with(const char *string, const char *prefix);
 bool string_ends_with(const char *string, const char *suffix);
 /* The length of the valid UTF-8 sequence that starts the string, or 0 if it is invalid. */

@@ -64,13 +64,16 @@ static bool brings_room(const struct news *news, const struct lane *lane, struct
     return false;
 }
 
-static bool moves_hindrance(const struct news *news, const struct lane *lane)
+static bool moves_hindrance(const struct news *news, const struct lane *lane, struct placer *placer)
 {
     const struct pod *pod = unit_task(lane_first(lane))->pod;
 
     if (news->anything)
         return true;
-    VECTOR_EACH (stage, &lane->key.pipeline->filters[SCOPE_CLUSTER]) {
+
+    const struct pipeline *pipeline = placer_pipeline(placer, pod->shape, lane->key.pipeline);
+
+    VECTOR_EACH (stage, &pipeline->filters[SCOPE_CLUSTER]) {
         struct query query = stage_query(stage, pod->shape, pod);
 
         for (size_t i = 0; stage->plugin->affected_by && i < news->pod_count; i++) {
@@ -92,7 +95,7 @@ void news_deliver(struct news *news, struct lanes *lanes, struct placer *placer)
         }
     }
     LIST_EACH (lane, &lanes->by_state[LANE_HINDERED], struct lane, in_state) {
-        if (moves_hindrance(news, lane) || brings_room(news, lane, placer))
+        if (moves_hindrance(news, lane, placer) || brings_room(news, lane, placer))
             lane_set_state(lanes, lane, LANE_AWAKE);
     }
     news_clear(news);

@@ -47,19 +47,14 @@ static void append_stage(struct stages *by_scope, struct stage stage)
     stages->items[stages->count++] = stage;
 }
 
-bool pipeline_build(struct pipeline *pipeline, const struct profile *profile,
-                    const struct world *world, void **states, struct arena *arena,
-                    struct error *error)
+void pipeline_assemble(struct pipeline *pipeline, const struct profile *profile,
+                       const struct world *world, void **states, struct arena *arena)
 {
-    *pipeline = (struct pipeline){.profile = profile};
+    *pipeline = (struct pipeline){.profile = profile, .world = world, .states = states};
     for (size_t scope = 0; scope < SCOPE_COUNT; scope++) {
         pipeline->filters[scope].items = arena_alloc(arena, plugin_count, sizeof(struct stage));
         pipeline->scores[scope].items =
             arena_alloc(arena, profile->scores.count, sizeof(struct stage));
-    }
-    VECTOR_EACH (name, &profile->filters) {
-        if (find_row(*name, false) < 0)
-            return error_set(error, "profile %s: there is no filter %s", profile->name, *name);
     }
     for (size_t row = 0; row < plugin_count; row++) {
         const struct plugin *plugin = plugin_table[row];
@@ -71,13 +66,26 @@ bool pipeline_build(struct pipeline *pipeline, const struct profile *profile,
     VECTOR_EACH (setting, &profile->scores) {
         int row = find_row(setting->plugin, true);
 
-        if (row < 0)
-            return error_set(error, "profile %s: there is no score %s", profile->name,
-                             setting->plugin);
-        if (setting->weight)
+        if (row >= 0 && setting->weight)
             append_stage(pipeline->scores,
                          (struct stage){plugin_table[row], world, profile, states[row], setting});
     }
+}
+
+bool pipeline_build(struct pipeline *pipeline, const struct profile *profile,
+                    const struct world *world, void **states, struct arena *arena,
+                    struct error *error)
+{
+    VECTOR_EACH (name, &profile->filters) {
+        if (find_row(*name, false) < 0)
+            return error_set(error, "profile %s: there is no filter %s", profile->name, *name);
+    }
+    VECTOR_EACH (setting, &profile->scores) {
+        if (find_row(setting->plugin, true) < 0)
+            return error_set(error, "profile %s: there is no score %s", profile->name,
+                             setting->plugin);
+    }
+    pipeline_assemble(pipeline, profile, world, states, arena);
     return true;
 }
 
@@ -157,7 +165,8 @@ double stage_scale(const struct stage *stage, double score, double maximum)
 {
     double weight = (double)stage->setting->weight;
 
-    if (stage->plugin->scaling == SCALE_NONE)
+    if (stage->plugin->scaling == SCALE_NONE ||
+        (stage->plugin->scaling == SCALE_TO_MAXIMUM && stage->setting->unscaled))
         return weight * score;
 
     int percent = maximum > 0 ? (int)(MAX_SCORE * score / maximum) : 0;

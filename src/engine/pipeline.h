@@ -23,6 +23,8 @@ struct stages {
 
 struct pipeline {
     const struct profile *profile;
+    const struct world *world;
+    void **states;
     struct stages filters[SCOPE_COUNT];
     struct stages scores[SCOPE_COUNT];
 };
@@ -35,6 +37,9 @@ void plugin_states_destroy(void **states);
 bool pipeline_build(struct pipeline *pipeline, const struct profile *profile,
                     const struct world *world, void **states, struct arena *arena,
                     struct error *error);
+/* The same, for names that a dialect has checked. It can't fail, so no pod can stop the engine. */
+void pipeline_assemble(struct pipeline *pipeline, const struct profile *profile,
+                       const struct world *world, void **states, struct arena *arena);
 
 /* The pod may be NULL below SCOPE_CLUSTER. */
 static inline struct query stage_query(const struct stage *stage, const struct shape *shape,

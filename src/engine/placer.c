@@ -3,6 +3,20 @@
 #include "base/hash.h"
 #include "plugins/scan.h"
 
+const struct pipeline *placer_pipeline(struct placer *placer, const struct shape *shape,
+                                       const struct pipeline *pipeline)
+{
+    if (!shape->amendment)
+        return pipeline;
+    return amended_pipelines_get(&placer->amended, &placer->rankings, pipeline, shape->amendment);
+}
+
+static struct ranking *find_ranking(struct placer *placer, const struct shape *shape,
+                                    const struct pipeline *pipeline)
+{
+    return rankings_get(&placer->rankings, shape, placer_pipeline(placer, shape, pipeline));
+}
+
 /* The ranking's feasible nodes that also pass the SCOPE_CLUSTER filters and lie within the
  * request's bounds: the ranking's own bitmap if nothing narrows it. */
 static const struct bitmap *find_candidates(struct placer *placer, const struct request *request,
@@ -16,7 +30,7 @@ static const struct bitmap *find_candidates(struct placer *placer, const struct 
         bitmap_and(candidates, request->within);
     }
     text_truncate(&placer->refusal, 0);
-    VECTOR_EACH (stage, &request->pipeline->filters[SCOPE_CLUSTER]) {
+    VECTOR_EACH (stage, &ranking->key.pipeline->filters[SCOPE_CLUSTER]) {
         struct query query = stage_query(stage, request->pod->shape, request->pod);
         enum filter_plan plan = stage_prepare_filter(stage, &query, &placer->refusal);
 
@@ -61,7 +75,7 @@ static double *start_totals(struct placer *placer, const struct ranking *ranking
 int placer_choose(struct placer *placer, const struct request *request)
 {
     const struct pod *pod = request->pod;
-    struct ranking *ranking = rankings_get(&placer->rankings, pod->shape, request->pipeline);
+    struct ranking *ranking = find_ranking(placer, pod->shape, request->pipeline);
 
     if (!ranking->feasible_count)
         return NO_NODE;
@@ -71,7 +85,7 @@ int placer_choose(struct placer *placer, const struct request *request)
 
     if (candidates != &ranking->feasible && bitmap_next(candidates, 0) == NO_NODE)
         return NO_NODE;
-    VECTOR_EACH (stage, &request->pipeline->scores[SCOPE_CLUSTER]) {
+    VECTOR_EACH (stage, &ranking->key.pipeline->scores[SCOPE_CLUSTER]) {
         struct query query = stage_query(stage, pod->shape, pod);
 
         if (!stage_prepare_score(stage, &query))
@@ -90,7 +104,7 @@ int placer_choose(struct placer *placer, const struct request *request)
 bool placer_has_room(struct placer *placer, const struct shape *shape,
                      const struct pipeline *pipeline)
 {
-    return rankings_get(&placer->rankings, shape, pipeline)->feasible_count > 0;
+    return find_ranking(placer, shape, pipeline)->feasible_count > 0;
 }
 
 bool placer_node_takes(struct placer *placer, const struct shape *shape,
@@ -99,6 +113,7 @@ bool placer_node_takes(struct placer *placer, const struct shape *shape,
     /* Room is the likeliest obstacle, and the cheapest to check. */
     static const enum scope order[] = {SCOPE_NODE, SCOPE_RULES};
 
+    pipeline = placer_pipeline(placer, shape, pipeline);
     text_truncate(&placer->refusal, 0);
     for (size_t i = 0; i < ARRAY_LEN(order); i++) {
         if (!stages_pass_node(&pipeline->filters[order[i]], shape, node, &placer->refusal))
@@ -111,8 +126,11 @@ bool placer_node_takes(struct placer *placer, const struct shape *shape,
 static void count_objections(struct placer *placer, const struct request *request,
                              struct objections *why)
 {
+    const struct pipeline *pipeline =
+        placer_pipeline(placer, request->pod->shape, request->pipeline);
+
     for (size_t scope = SCOPE_NODE; scope < SCOPE_COUNT; scope++) {
-        VECTOR_EACH (stage, &request->pipeline->filters[scope]) {
+        VECTOR_EACH (stage, &pipeline->filters[scope]) {
             struct query query = stage_query(stage, request->pod->shape, request->pod);
             enum filter_plan plan = stage_prepare_filter(stage, &query, &placer->refusal);
 
@@ -134,7 +152,7 @@ uint64_t placer_diagnose(struct placer *placer, const struct request *request, s
     }
 
     const struct screen *screen =
-        rankings_get(&placer->rankings, request->pod->shape, request->pipeline)->screen;
+        find_ranking(placer, request->pod->shape, request->pipeline)->screen;
     struct objections why = {0};
     uint64_t cause;
 
@@ -161,6 +179,7 @@ uint64_t placer_diagnose(struct placer *placer, const struct request *request, s
 
 void placer_clear(struct placer *placer)
 {
+    amended_pipelines_clear(&placer->amended, &placer->rankings);
     rankings_clear(&placer->rankings);
     bitmap_free(&placer->candidates);
     vector_free(&placer->totals);

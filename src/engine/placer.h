@@ -3,10 +3,11 @@
  * ready. */
 #pragma once
 
-#include "engine/ranking.h"
+#include "engine/amended.h"
 
 struct placer {
     struct rankings rankings;
+    struct amended_pipelines amended;
     struct bitmap candidates;
     VECTOR(double) totals;
     struct text refusal;
@@ -19,6 +20,10 @@ struct request {
     const struct bitmap *within; /* the nodes to choose among; NULL for all */
 };
 
+/* What judges pods of this shape: their profile's pipeline, as they amend it. It is valid until the
+ * placer is asked about another shape. The functions below take the profile's, and call this. */
+const struct pipeline *placer_pipeline(struct placer *placer, const struct shape *shape,
+                                       const struct pipeline *pipeline);
 /* The first of the feasible nodes with the highest total, or NO_NODE. */
 int placer_choose(struct placer *placer, const struct request *request);
 /* False if no pod of this shape fits anywhere, whatever else is true of it. */

@@ -237,6 +237,14 @@ void rankings_trim(struct rankings *rankings)
     }
 }
 
+void rankings_forget(struct rankings *rankings, const struct pipeline *pipeline)
+{
+    LIST_EACH (ranking, &rankings->by_use, struct ranking, by_use) {
+        if (ranking->key.pipeline == pipeline)
+            destroy(rankings, ranking);
+    }
+}
+
 void rankings_clear(struct rankings *rankings)
 {
     LIST_EACH (ranking, &rankings->by_use, struct ranking, by_use)

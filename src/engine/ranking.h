@@ -56,6 +56,8 @@ struct ranking *rankings_get(struct rankings *rankings, const struct shape *shap
 int ranking_best(struct ranking *ranking);
 /* Drops the rankings of shapes that no pod has any more. */
 void rankings_trim(struct rankings *rankings);
+/* Drops the rankings of a pipeline that is about to go. */
+void rankings_forget(struct rankings *rankings, const struct pipeline *pipeline);
 /* Empties the cache, which stays usable. */
 void rankings_clear(struct rankings *rankings);
 

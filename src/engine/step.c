@@ -16,7 +16,7 @@ static void trace_placement(struct engine *engine, const struct request *request
         return;
     *out = (struct explanation){.node = arena_copy(engine->trace.arena, cluster->sites[node]->name),
                                 .message = ""};
-    verdicts_collect(cluster, request, engine->trace.arena, out);
+    verdicts_collect(&engine->placer, request, engine->trace.arena, out);
     engine->trace.out = NULL;
 }
 

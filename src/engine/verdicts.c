@@ -4,6 +4,7 @@
 
 struct hearing {
     const struct request *request;
+    const struct pipeline *pipeline; /* as the pod amends it */
     struct arena *arena;
     struct node_verdict **by_node;
     struct bitmap feasible;
@@ -59,7 +60,7 @@ static bool hear_filter(struct hearing *hearing, const struct stage *stage)
 static void hear_filters(struct hearing *hearing)
 {
     for (size_t scope = 0; scope < SCOPE_COUNT; scope++) {
-        VECTOR_EACH (stage, &hearing->request->pipeline->filters[scope]) {
+        VECTOR_EACH (stage, &hearing->pipeline->filters[scope]) {
             if (!hear_filter(hearing, stage))
                 return;
         }
@@ -103,12 +104,15 @@ static void hear_score(struct hearing *hearing, const struct stage *stage)
     bitmap_free(&scratch);
 }
 
-void verdicts_collect(const struct cluster *cluster, const struct request *request,
-                      struct arena *arena, struct explanation *out)
+void verdicts_collect(struct placer *placer, const struct request *request, struct arena *arena,
+                      struct explanation *out)
 {
-    struct hearing hearing = {request, arena,
+    const struct cluster *cluster = placer->rankings.cluster;
+    const struct pipeline *pipeline =
+        placer_pipeline(placer, request->pod->shape, request->pipeline);
+    struct hearing hearing = {request, pipeline, arena,
                               .by_node = xcalloc(cluster->width, sizeof(struct node_verdict *))};
-    size_t score_count = request->pipeline->profile->scores.count;
+    size_t score_count = pipeline->profile->scores.count;
     size_t next = 0;
 
     arena_slice(arena, &out->nodes, cluster->node_count);
@@ -124,7 +128,7 @@ void verdicts_collect(const struct cluster *cluster, const struct request *reque
             arena_alloc(arena, score_count, sizeof(struct plugin_score));
     }
     for (size_t scope = 0; scope < SCOPE_COUNT; scope++) {
-        VECTOR_EACH (stage, &request->pipeline->scores[scope])
+        VECTOR_EACH (stage, &pipeline->scores[scope])
             hear_score(&hearing, stage);
     }
     bitmap_free(&hearing.feasible);

@@ -6,5 +6,5 @@
 #include "model/view.h"
 
 /* Fills in out->nodes from the arena. */
-void verdicts_collect(const struct cluster *cluster, const struct request *request,
-                      struct arena *arena, struct explanation *out);
+void verdicts_collect(struct placer *placer, const struct request *request, struct arena *arena,
+                      struct explanation *out);

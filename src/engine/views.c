@@ -31,7 +31,7 @@ static void explain_waiting(struct engine *engine, const struct task *task, stru
     if (task->unit.lane->state != LANE_BARRED) {
         int node = placer_choose(&engine->placer, &request);
 
-        verdicts_collect(cluster, &request, arena, out);
+        verdicts_collect(&engine->placer, &request, arena, out);
         if (node != NO_NODE) {
             out->node = arena_copy(arena, cluster->sites[node]->name);
             return;

@@ -48,8 +48,8 @@ struct score_setting *profile_add_score(struct profile *profile, struct arena *a
 void score_set_default_resources(struct score_setting *score, struct arena *arena)
 {
     arena_slice(arena, &score->resources, 2);
-    score->resources.items[0] = (struct resource_weight){RESOURCE_CPU, 1};
-    score->resources.items[1] = (struct resource_weight){RESOURCE_MEMORY, 1};
+    score->resources.items[0] = (struct resource_weight){.name = RESOURCE_CPU, .weight = 1};
+    score->resources.items[1] = (struct resource_weight){.name = RESOURCE_MEMORY, .weight = 1};
 }
 
 void profile_set_kubernetes_defaults(struct profile *profile, struct arena *arena)

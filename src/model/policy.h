@@ -9,7 +9,8 @@
 #include "model/shape.h"
 
 enum {
-    MAX_SCORED_RESOURCES = 16
+    MAX_SCORED_RESOURCES = 16,
+    MAX_WEIGHT = INT32_MAX,
 };
 
 enum allocation_strategy {
@@ -27,6 +28,21 @@ struct curve_point {
 struct resource_weight {
     atom name;
     int64_t weight;
+    enum allocation_strategy strategy; /* ResourceStrategy only */
+};
+
+/* What NodeResourcesBalancedAllocation measures, of the fractions of a node that are used. */
+enum balance_formula {
+    BALANCE_DEVIATION, /* their standard deviation with the pod there */
+    BALANCE_CHANGE,    /* how far the pod moves that */
+    BALANCE_GAP,       /* the largest less the smallest; a full resource gives 0 */
+};
+
+/* What the filter DeviceHeadroom keeps free for each idle unit of a resource. */
+struct headroom {
+    atom device;
+    int64_t cpu;
+    int64_t memory;
 };
 
 /* The nodes to which a score applies; the others get 0 from it. */
@@ -40,8 +56,10 @@ struct score_setting {
     atom plugin;
     int64_t weight;
     enum node_class nodes;
+    bool unscaled; /* a score that is scaled by its maximum counts as it is instead */
     /* The arguments of the resource scores. */
     enum allocation_strategy strategy;
+    enum balance_formula balance;
     SLICE(struct resource_weight) resources; /* at most MAX_SCORED_RESOURCES */
     SLICE(struct curve_point) curve;         /* in rising order of utilisation */
 };
@@ -73,6 +91,7 @@ struct profile {
     /* As with kube-scheduler's built-in defaults, a node that lacks one of their keys is still
      * scored by the others. */
     bool default_spread_is_lenient;
+    SLICE(struct headroom) headroom;
 
     bool never_preempts; /* its pods evict none, even where the policy has preemption */
 };

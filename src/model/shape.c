@@ -1,5 +1,7 @@
 #include "model/shape.h"
 
+#include "model/amendment.h"
+
 static struct map interned_rules;
 static struct map interned_shapes;
 static struct map interned_identities;
@@ -80,6 +82,7 @@ const struct shape *shape_intern(struct shape *draft)
     text_append_bytes(&key, &draft->scored_placed, sizeof(draft->scored_placed));
     text_append_bytes(&key, &draft->scored_incoming, sizeof(draft->scored_incoming));
     key_add_address(&key, draft->rules);
+    key_add_address(&key, draft->amendment);
     key_add_number(&key, (int64_t)draft->ports.count);
     VECTOR_EACH (port, &draft->ports) {
         key_add_address(&key, port->protocol);
@@ -105,6 +108,7 @@ void shape_release(const struct shape *shape)
 {
     if (shape && shared_drop(&interned_shapes, &shape->shared)) {
         node_rules_release(shape->rules);
+        amendment_release(shape->amendment);
         shared_free(&shape->shared);
     }
 }

@@ -8,6 +8,8 @@
 #include "model/node.h"
 #include "model/shared.h"
 
+struct amendment;
+
 struct toleration {
     atom key;   /* NULL for any key */
     atom value; /* NULL for any value (operator Exists); "" for Equal with no value */
@@ -71,6 +73,7 @@ struct shape {
     struct scored_request scored_placed;   /* what it adds to its node */
     struct scored_request scored_incoming; /* what it is scored with; ignores pod-level requests */
     const struct node_rules *rules;        /* a reference that the shape owns; never NULL */
+    const struct amendment *amendment;     /* the same, but NULL for most pods */
     SLICE(struct host_port) ports;
     struct atoms images; /* one for each container, init ones too, with ":latest" added */
     struct pod_terms affinity;

@@ -7,6 +7,8 @@
 /* Pods that ask for nothing would all pile onto the best balanced node. */
 static bool prepare_score(const struct query *query)
 {
+    if (query->setting->balance == BALANCE_GAP)
+        return true; /* it assumes a little CPU and memory for them */
     VECTOR_EACH (resource, &query->setting->resources) {
         if (resource->name != RESOURCE_PODS &&
             resources_get(&query->shape->request, resource->name))
@@ -35,31 +37,80 @@ static double standard_deviation(const double *fractions, size_t count)
     return sqrt(squares / (double)count);
 }
 
-static double score(const struct query *query, int node)
+/* Fills in the used fraction of each axis that the node has, and returns their number. */
+static size_t find_fractions(const struct axes *axes, int node, bool with_pod, double *fractions)
 {
-    struct axes axes;
-    double fractions[MAX_SCORED_RESOURCES];
     size_t count = 0;
 
-    axes_find(query, false, &axes);
-    for (size_t i = 0; i < axes.count; i++) {
-        const struct axis *axis = &axes.items[i];
+    for (size_t i = 0; i < axes->count; i++) {
+        const struct axis *axis = &axes->items[i];
 
         if (axis->allocatable[node]) {
-            double fraction = (double)axis_wanted(axis, node) / (double)axis->allocatable[node];
+            int64_t used = with_pod ? axis_wanted(axis, node) : axis->used[node];
+            double fraction = (double)used / (double)axis->allocatable[node];
 
             fractions[count++] = MIN(fraction, 1);
         }
     }
+    return count;
+}
+
+static int by_deviation(const struct axes *axes, int node, bool with_pod)
+{
+    double fractions[MAX_SCORED_RESOURCES];
+    size_t count = find_fractions(axes, node, with_pod, fractions);
+
     return (int)((1 - standard_deviation(fractions, count)) * MAX_SCORE);
+}
+
+/* A deviation's score is never below a half, so the change lies within a half either way. */
+static int by_change(const struct axes *axes, int node)
+{
+    int half = MAX_SCORE / 2;
+
+    return half + (half + by_deviation(axes, node, true) - by_deviation(axes, node, false)) / 2;
+}
+
+static int by_gap(const struct axes *axes, int node)
+{
+    double fractions[MAX_SCORED_RESOURCES];
+    size_t count = find_fractions(axes, node, true, fractions);
+    double smallest = 1;
+    double largest = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        smallest = MIN(smallest, fractions[i]);
+        largest = MAX(largest, fractions[i]);
+    }
+    return count && largest < 1 ? (int)((1 - (largest - smallest)) * MAX_SCORE) : 0;
+}
+
+static int score_axes(enum balance_formula formula, const struct axes *axes, int node)
+{
+    if (formula == BALANCE_CHANGE)
+        return by_change(axes, node);
+    return formula == BALANCE_GAP ? by_gap(axes, node) : by_deviation(axes, node, true);
+}
+
+static double score(const struct query *query, int node)
+{
+    struct axes axes;
+
+    axes_find(query, query->setting->balance == BALANCE_GAP, &axes);
+    return score_axes(query->setting->balance, &axes, node);
 }
 
 static bool score_all(const struct query *query, const struct bitmap *nodes, double *scores)
 {
+    enum balance_formula formula = query->setting->balance;
     struct axes axes;
 
-    axes_find(query, false, &axes);
-    return axes.count == 2 && scan_balance(&axes.items[0], &axes.items[1], nodes, scores);
+    axes_find(query, formula == BALANCE_GAP, &axes);
+    if (formula == BALANCE_DEVIATION && axes.count == 2)
+        return scan_balance(&axes.items[0], &axes.items[1], nodes, scores);
+    BITMAP_EACH (node, nodes)
+        scores[node] = score_axes(formula, &axes, node);
+    return true;
 }
 
 const struct plugin balanced_allocation_plugin = {

@@ -6,11 +6,15 @@
     ROW(node_unschedulable_plugin)  \
     ROW(taint_toleration_plugin)    \
     ROW(node_affinity_plugin)       \
+    ROW(scarce_resources_plugin)    \
     ROW(node_ports_plugin)          \
     ROW(resources_fit_plugin)       \
     ROW(balanced_allocation_plugin) \
     ROW(image_locality_plugin)      \
     ROW(gpu_packing_plugin)         \
+    ROW(bin_packing_plugin)         \
+    ROW(resource_strategy_plugin)   \
+    ROW(device_headroom_plugin)     \
     ROW(spread_filter_plugin)       \
     ROW(spread_score_plugin)        \
     ROW(pod_affinity_filter_plugin) \

@@ -43,10 +43,10 @@ static struct policy *create_most_allocated(void)
         score->strategy = MOST_ALLOCATED;
         score->weight = 5;
         arena_slice(&policy->arena, &score->resources, 3);
-        score->resources.items[0] = (struct resource_weight){RESOURCE_CPU, 3};
-        score->resources.items[1] = (struct resource_weight){RESOURCE_MEMORY, 1};
-        score->resources.items[2] =
-            (struct resource_weight){arena_atom(&policy->arena, "nvidia.com/gpu"), 7};
+        score->resources.items[0] = (struct resource_weight){.name = RESOURCE_CPU, .weight = 3};
+        score->resources.items[1] = (struct resource_weight){.name = RESOURCE_MEMORY, .weight = 1};
+        score->resources.items[2] = (struct resource_weight){
+            .name = arena_atom(&policy->arena, "nvidia.com/gpu"), .weight = 7};
     }
     return policy;
 }

@@ -1,4 +1,6 @@
 /* Profiles. A key that is left out has the value that it has with no configuration. */
+#include <inttypes.h>
+
 #include "dialect/berth/constraints.h"
 #include "dialect/berth/scores.h"
 #include "dialect/kubernetes/constraints.h"
@@ -65,6 +67,25 @@ static void read_spread(struct decoder *decoder, struct arena *arena, const stru
     }
 }
 
+static void read_headroom(struct decoder *decoder, struct arena *arena, const struct value *devices,
+                          struct profile *profile)
+{
+    devices = read_mapping(decoder, devices, NULL);
+    arena_slice(arena, &profile->headroom, count_of(devices));
+
+    struct headroom *next = profile->headroom.items;
+
+    VALUE_EACH (device, devices) {
+        struct resources amounts =
+            read_resources(decoder, arena, read_mapping(decoder, device, NAMES("cpu", "memory")));
+
+        check_resource_name(decoder, device, device->key);
+        *next++ =
+            (struct headroom){arena_atom(arena, device->key), resources_get(&amounts, RESOURCE_CPU),
+                              resources_get(&amounts, RESOURCE_MEMORY)};
+    }
+}
+
 static void read_profile(struct decoder *decoder, struct config *config, const struct value *item)
 {
     struct arena *arena = &config->policy->arena;
@@ -72,7 +93,7 @@ static void read_profile(struct decoder *decoder, struct config *config, const s
     read_mapping(decoder, item,
                  NAMES("name", "pods", "filters", "scores", "ignoredResources",
                        "ignoredResourceGroups", "addedNodeAffinity", "podAffinity", "defaultSpread",
-                       "preempts"));
+                       "deviceHeadroom", "preempts"));
 
     const char *name = read_string(decoder, read_required(decoder, item, "name"), "");
     const struct value *preempts = value_get(item, "preempts");
@@ -89,6 +110,7 @@ static void read_profile(struct decoder *decoder, struct config *config, const s
                        &profile->added_required, &profile->added_preferred);
     read_pod_affinity(decoder, value_get(item, "podAffinity"), profile);
     read_spread(decoder, arena, value_get(item, "defaultSpread"), profile);
+    read_headroom(decoder, arena, value_get(item, "deviceHeadroom"), profile);
     profile->never_preempts = preempts && !read_bool(decoder, preempts);
     VALUE_EACH (member, item) {
         if (!string_equal(member->key, "pods"))
@@ -122,6 +144,17 @@ static void write_pods(const struct profile *profile, struct arena *arena, struc
                          label->value);
 }
 
+static void write_headroom(const struct profile *profile, struct arena *arena,
+                           struct value *devices)
+{
+    VECTOR_EACH (headroom, &profile->headroom) {
+        struct value *amounts = value_add_object(arena, devices, headroom->device);
+
+        value_add_string(arena, amounts, "cpu", arena_format(arena, "%" PRId64 "m", headroom->cpu));
+        value_add_integer(arena, amounts, "memory", headroom->memory);
+    }
+}
+
 static void write_profile(const struct profile *profile, struct arena *arena, struct value *item)
 {
     value_add_string(arena, item, "name", profile->name);
@@ -142,6 +175,8 @@ static void write_profile(const struct profile *profile, struct arena *arena, st
     value_add_bool(arena, affinity, "ignoreOthersPreferences", profile->ignore_others_preferences);
     write_default_spread(profile, arena, value_add_array(arena, spread, "constraints"));
     value_add_bool(arena, spread, "allowMissingKeys", profile->default_spread_is_lenient);
+    if (profile->headroom.count)
+        write_headroom(profile, arena, value_add_object(arena, item, "deviceHeadroom"));
     if (profile->never_preempts)
         value_add_bool(arena, item, "preempts", false);
 }

@@ -16,10 +16,27 @@ static const char *const strategies[] = {
     NULL,
 };
 
+static const char *const resource_strategies[] = {
+    [LEAST_ALLOCATED] = "LeastAllocated",
+    [MOST_ALLOCATED] = "MostAllocated",
+    NULL,
+};
+
+static const char *const formulas[] = {
+    [BALANCE_DEVIATION] = "Deviation",
+    [BALANCE_CHANGE] = "Change",
+    [BALANCE_GAP] = "Gap",
+    NULL,
+};
+
 enum argument {
     TAKES_STRATEGY = 1 << 0,
     TAKES_RESOURCES = 1 << 1,
     TAKES_RESOURCE_WEIGHTS = 1 << 2,
+    TAKES_RESOURCE_STRATEGIES = 1 << 3,
+    TAKES_FORMULA = 1 << 4,
+    TAKES_NORMALIZE = 1 << 5,
+    NEEDS_RESOURCES = 1 << 6,
 };
 
 /* The scores that take arguments. Others need no row. */
@@ -28,16 +45,19 @@ static const struct {
     unsigned takes;
 } plugins[] = {
     {"NodeResourcesFit", TAKES_STRATEGY | TAKES_RESOURCES | TAKES_RESOURCE_WEIGHTS},
-    {"NodeResourcesBalancedAllocation", TAKES_RESOURCES},
+    {"NodeResourcesBalancedAllocation", TAKES_RESOURCES | TAKES_FORMULA},
+    {"NodeAffinity", TAKES_NORMALIZE},
+    {"BinPacking", TAKES_RESOURCES | TAKES_RESOURCE_WEIGHTS},
+    {"ResourceStrategy", TAKES_RESOURCES | TAKES_RESOURCE_WEIGHTS | TAKES_RESOURCE_STRATEGIES},
+    {"ScarceResourceAvoidance", TAKES_RESOURCES | TAKES_RESOURCE_WEIGHTS | NEEDS_RESOURCES},
 };
 
 static const struct {
     const char *key;
     unsigned needs;
 } argument_keys[] = {
-    {"strategy", TAKES_STRATEGY},
-    {"curve", TAKES_STRATEGY},
-    {"resources", TAKES_RESOURCES},
+    {"strategy", TAKES_STRATEGY}, {"curve", TAKES_STRATEGY},      {"resources", TAKES_RESOURCES},
+    {"formula", TAKES_FORMULA},   {"normalize", TAKES_NORMALIZE},
 };
 
 static unsigned arguments_of(const char *plugin)
@@ -61,7 +81,8 @@ static void check_arguments(struct decoder *decoder, const struct value *item, c
     }
 }
 
-/* A list of names, or a mapping from names to weights. */
+/* A list of names, or a mapping from names to weights or, where each resource has a strategy of its
+ * own, to {weight, strategy}. */
 static void read_scored_resources(struct decoder *decoder, struct arena *arena,
                                   const struct value *resources, struct score_setting *score)
 {
@@ -73,9 +94,17 @@ static void read_scored_resources(struct decoder *decoder, struct arena *arena,
     VALUE_EACH (child, resources) {
         struct resource_weight resource = {
             .name = arena_atom(arena, child->key ? child->key : read_string(decoder, child, "")),
-            .weight = child->key ? read_int64(decoder, child, 1, heaviest, 1) : 1,
         };
+        const struct value *weight = child->key ? child : NULL;
 
+        if (child->type == VALUE_OBJECT &&
+            arguments_of(score->plugin) & TAKES_RESOURCE_STRATEGIES) {
+            read_mapping(decoder, child, NAMES("weight", "strategy"));
+            weight = value_get(child, "weight");
+            resource.strategy = read_choice(decoder, value_get(child, "strategy"),
+                                            resource_strategies, LEAST_ALLOCATED);
+        }
+        resource.weight = read_int64(decoder, weight, 1, heaviest, 1);
         add_scored_resource(decoder, arena, child, resource, score);
     }
 }
@@ -83,10 +112,15 @@ static void read_scored_resources(struct decoder *decoder, struct arena *arena,
 static void read_arguments(struct decoder *decoder, struct arena *arena, const struct value *item,
                            struct score_setting *score)
 {
-    const struct value *resources = value_get(item, "resources");
+    const struct value *resources = arguments_of(score->plugin) & NEEDS_RESOURCES
+                                        ? read_required(decoder, item, "resources")
+                                        : value_get(item, "resources");
+    const struct value *normalize = value_get(item, "normalize");
     const struct value *curve = value_get(item, "curve");
 
     check_arguments(decoder, item, score->plugin);
+    score->unscaled = normalize && !read_bool(decoder, normalize);
+    score->balance = read_choice(decoder, value_get(item, "formula"), formulas, BALANCE_DEVIATION);
     score->strategy =
         read_choice(decoder, value_get(item, "strategy"), strategies, LEAST_ALLOCATED);
     if (score->strategy == ALLOCATION_CURVE)
@@ -107,7 +141,8 @@ void read_scores(struct decoder *decoder, struct config *config, const struct va
     profile->scores.count = 0;
     VALUE_EACH (item, read_list(decoder, list)) {
         read_mapping(decoder, item,
-                     NAMES("name", "weight", "nodes", "strategy", "curve", "resources"));
+                     NAMES("name", "weight", "nodes", "strategy", "curve", "resources", "formula",
+                           "normalize"));
 
         const char *name = read_string(decoder, read_required(decoder, item, "name"), "");
         int64_t weight = read_int32(decoder, value_get(item, "weight"), 0, INT32_MAX, 1);
@@ -141,6 +176,17 @@ static void write_scored_resources(const struct score_setting *score, struct are
     }
 }
 
+static void write_resource_strategies(const struct score_setting *score, struct arena *arena,
+                                      struct value *resources)
+{
+    VECTOR_EACH (resource, &score->resources) {
+        struct value *fields = value_add_object(arena, resources, resource->name);
+
+        value_add_integer(arena, fields, "weight", resource->weight);
+        value_add_string(arena, fields, "strategy", resource_strategies[resource->strategy]);
+    }
+}
+
 static void write_curve(const struct score_setting *score, struct arena *arena, struct value *list)
 {
     VECTOR_EACH (point, &score->curve) {
@@ -164,7 +210,13 @@ void write_scores(const struct profile *profile, struct arena *arena, struct val
             value_add_string(arena, item, "strategy", strategies[score->strategy]);
         if (score->curve.count)
             write_curve(score, arena, value_add_array(arena, item, "curve"));
-        if (score->resources.count)
+        if (score->unscaled)
+            value_add_bool(arena, item, "normalize", false);
+        if (score->balance != BALANCE_DEVIATION)
+            value_add_string(arena, item, "formula", formulas[score->balance]);
+        if (arguments_of(score->plugin) & TAKES_RESOURCE_STRATEGIES)
+            write_resource_strategies(score, arena, value_add_object(arena, item, "resources"));
+        else if (score->resources.count)
             write_scored_resources(score, arena, item);
     }
 }

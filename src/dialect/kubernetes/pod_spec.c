@@ -2,6 +2,7 @@
 
 #include "dialect/kubernetes/constraints.h"
 #include "dialect/kubernetes/request.h"
+#include "dialect/pod_readers.h"
 
 /* clang-format off */
 static const char *const spec_fields[] = {
@@ -168,7 +169,6 @@ void read_pod_spec(struct decoder *decoder, const struct value *value, bool has_
     read_images_and_ports(decoder, spec, draft);
     read_request(decoder, spec, value_get(value, "status"), draft);
     read_constraints(decoder, spec, pod->identity, draft);
-    pod->shape = shape_intern(draft);
 
     pod->scheduler_name = arena_atom(
         arena, read_string(decoder, value_get(spec, "schedulerName"), "default-scheduler"));
@@ -177,4 +177,6 @@ void read_pod_spec(struct decoder *decoder, const struct value *value, bool has_
     pod->priority = read_int32(decoder, value_get(spec, "priority"), INT32_MIN, INT32_MAX, 0);
     pod->gates = read_gates(decoder, arena, value_get(spec, "schedulingGates"));
     pod->unsupported = find_unsupported(decoder, arena, spec, has_claims);
+    pod_readers_run(value_get(value, "metadata"), pod, draft);
+    pod->shape = shape_intern(draft);
 }

@@ -14,8 +14,7 @@ void check_unique_items(struct decoder *decoder, const struct value *list, const
     }
 }
 
-static void check_resource_name(struct decoder *decoder, const struct value *source,
-                                const char *name)
+void check_resource_name(struct decoder *decoder, const struct value *source, const char *name)
 {
     const char *rule = label_key_fault(name);
 
@@ -23,10 +22,21 @@ static void check_resource_name(struct decoder *decoder, const struct value *sou
         value_fail(source, decoder_fault(decoder), "\"%.80s\" must %s", name, rule);
 }
 
+bool is_resource_prefix(const char *pattern)
+{
+    const char *star = strchr(pattern, '*');
+
+    return star && star != pattern && !star[1];
+}
+
 void add_scored_resource(struct decoder *decoder, struct arena *arena, const struct value *source,
                          struct resource_weight resource, struct score_setting *score)
 {
-    check_resource_name(decoder, source, resource.name);
+    bool is_prefix =
+        string_equal(score->plugin, "ResourceStrategy") && is_resource_prefix(resource.name);
+
+    if (!is_prefix)
+        check_resource_name(decoder, source, resource.name);
     VECTOR_EACH (earlier, &score->resources) {
         if (earlier->name == resource.name)
             value_fail(source, decoder_fault(decoder), "%s is listed twice", resource.name);

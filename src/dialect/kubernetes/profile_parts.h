@@ -7,6 +7,9 @@
 
 /* Fails on a list in which two items have the same text at this key. */
 void check_unique_items(struct decoder *decoder, const struct value *list, const char *key);
+void check_resource_name(struct decoder *decoder, const struct value *source, const char *name);
+/* True of "nvidia.com/" followed by "*", which ResourceStrategy takes in place of a name. */
+bool is_resource_prefix(const char *pattern);
 /* Fails, at `source`, if the score has the resource already or has too many. */
 void add_scored_resource(struct decoder *decoder, struct arena *arena, const struct value *source,
                          struct resource_weight resource, struct score_setting *score);

@@ -39,7 +39,8 @@ static void read_scored_resources(const struct arguments *args, const struct val
 
         const char *name = read_string(decoder, read_required(decoder, item, "name"), "");
         int64_t weight = read_int64(decoder, value_get(item, "weight"), 0, heaviest, 0);
-        struct resource_weight resource = {arena_atom(args->arena, name), MAX(weight, 1)};
+        struct resource_weight resource = {.name = arena_atom(args->arena, name),
+                                           .weight = MAX(weight, 1)};
 
         add_scored_resource(decoder, args->arena, item, resource, args->score);
     }

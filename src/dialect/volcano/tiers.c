@@ -1,0 +1,150 @@
+#include "dialect/volcano/tiers.h"
+
+#include "dialect/volcano/plugins.h"
+
+#define NO_QUEUES "berth has no queues, and serves pods by priority and then age"
+#define NO_EVICTION "berth evicts no pods"
+
+/* A plugin with no reader is unsupported, and its note says what happens instead. One with both is
+ * changed. */
+static const struct plugin_row {
+    const char *name;
+    bool (*read)(const struct tier_entry *entry);
+    const char *note;
+} plugins[] = {
+    /* Placement */
+    {"predicates", volcano_read_predicates, NULL},
+    {"nodeorder", volcano_read_nodeorder, NULL},
+    {"binpack", volcano_read_binpack, NULL},
+    {"resource-strategy-fit", volcano_read_strategy_fit,
+     "every pod is scored as configured here; volcano.sh/resource-strategy-* annotations are not "
+     "read"},
+    {"network-topology-aware", NULL, "berth doesn't read HyperNodes"},
+    {"task-topology", NULL, "berth doesn't place pods by their roles; use pod affinity"},
+    {"numa-aware", NULL, "berth doesn't read Numatopology objects"},
+    {"deviceshare", NULL, "berth hands out whole devices"},
+    {"usage", NULL, "berth places pods by their requests, not by measured load"},
+    {"extender", NULL, "berth calls no extenders"},
+    /* Order and gangs */
+    {"priority", NULL, "pods are served by their own priority, but a PodGroup's is not read"},
+    {"gang", NULL, "each pod is placed alone"},
+    {"sla", NULL, "waiting times don't change the order"},
+    /* Queues */
+    {"drf", NULL, NO_QUEUES},
+    {"proportion", NULL, NO_QUEUES},
+    {"capacity", NULL, NO_QUEUES},
+    {"overcommit", NULL, NO_QUEUES},
+    {"resourcequota", NULL, NO_QUEUES},
+    {"nodegroup", NULL, NO_QUEUES},
+    /* Preemption */
+    {"conformance", NULL, NO_EVICTION},
+    {"pdb", NULL, NO_EVICTION},
+    {"cdp", NULL, NO_EVICTION},
+    {"tdm", NULL, NO_EVICTION},
+    {"rescheduling", NULL, NO_EVICTION},
+};
+
+/* clang-format off */
+static const char *const switches[] = {
+    "enablePredicate", "enableNodeOrder", "enableBestNode", "enableJobOrder", "enableJobReady",
+    "enableJobPipelined", "enableJobEnqueued", "enableJobStarving", "enableTaskOrder",
+    "enableQueueOrder", "enablePreemptable", "enableReclaimable", "enablePreemptive",
+    "enableTargetJob", "enableReservedNodes", "enableHierarchy", "enabledVictim", "enabledOverused",
+    "enabledAllocatable", "enabledClusterOrder", "enabledHyperNodeOrder",
+    "enabledHyperNodeGradient", "enabledSubJobReady", "enabledSubJobPipelined",
+    "enabledSubJobOrder", NULL,
+};
+/* clang-format on */
+
+static const struct plugin_row *find_plugin(const char *name)
+{
+    for (size_t i = 0; i < ARRAY_LEN(plugins); i++) {
+        if (string_equal(plugins[i].name, name))
+            return &plugins[i];
+    }
+    return NULL;
+}
+
+/* The switches of an unsupported plugin share its fate, and its line in the report. */
+static bool read_switches(struct tier_entry *entry, const struct value *item, bool supported)
+{
+    VALUE_EACH (member, item) {
+        bool on = true;
+
+        if (string_equal(member->key, "name") || string_equal(member->key, "arguments"))
+            continue;
+        if (!string_listed(member->key, switches)) {
+            volcano_report_unknown(entry->config, member);
+            continue;
+        }
+        if (!value_as_bool(value_get(item, member->key), &on, entry->error))
+            return false;
+        if (string_equal(member->key, "enablePredicate"))
+            entry->filters = on;
+        else if (string_equal(member->key, "enableNodeOrder"))
+            entry->scores = on;
+        if (supported)
+            config_kept(entry->config, member);
+    }
+    return true;
+}
+
+static bool read_plugin(struct tier_entry entry, const struct value *item)
+{
+    const struct value *name_value = value_require(item, "name", entry.error);
+    const char *name = NULL;
+
+    entry.arguments = value_get(item, "arguments");
+    if (!name_value || !value_as_string(name_value, &name, entry.error) ||
+        !value_check_object(entry.arguments, entry.error))
+        return false;
+
+    const struct plugin_row *row = find_plugin(name);
+    bool supported = row && row->read;
+
+    if (!supported)
+        config_unsupported(entry.config, item, "%s",
+                           row ? row->note : "berth doesn't know this plugin, and passes over it");
+    else if (row->note)
+        config_changed(entry.config, item, "%s", row->note);
+    else
+        config_kept(entry.config, item);
+    return read_switches(&entry, item, supported) && (!supported || row->read(&entry));
+}
+
+bool volcano_read_tiers(struct config *config, const struct value *tiers, struct profile *profile,
+                        struct error *error)
+{
+    static const char *const keys[] = {"plugins", NULL};
+    struct tier_entry entry = {.config = config,
+                               .arena = &config->policy->arena,
+                               .profile = profile,
+                               .filters = true,
+                               .scores = true,
+                               .error = error};
+
+    if (!value_check_array(tiers, error))
+        return false;
+    VALUE_EACH (tier, tiers) {
+        const struct value *items = value_get(tier, "plugins");
+
+        if (!value_check_keys(tier, keys, error) || !value_check_array(items, error))
+            return false;
+        VALUE_EACH (item, items) {
+            if (!read_plugin(entry, item))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool volcano_tiers_list(const struct value *tiers, const char *plugin)
+{
+    VALUE_EACH (tier, tiers) {
+        VALUE_EACH (item, value_get(tier, "plugins")) {
+            if (string_equal(value_text_at(item, "name"), plugin))
+                return true;
+        }
+    }
+    return false;
+}
