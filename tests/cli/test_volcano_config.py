@@ -200,6 +200,15 @@ def test_the_switches_of_predicates(berth, name):
     assert is_placed(enablePredicate=False)
 
 
+def test_predicates_sets_the_time_out_for_volumes(berth):
+    config = volcano(plugin("predicates", {"volumebinding.bindTimeoutSeconds": 90}))
+    assert policy(berth, config)["volumes"]["bindTimeout"] == "1m30s"
+
+
+def test_a_config_with_no_actions_is_told_that_pods_are_placed(berth):
+    assert "even without the allocate action" in check(berth, {"tiers": []}).stderr
+
+
 def test_room_and_cordons_count_without_predicates(berth):
     nodes = [node("small", cpu=1), node("shut", unschedulable=True), node("c")]
     assert plan(berth, volcano(), *nodes, pod(cpu=2)) == {"p": "c"}

@@ -44,8 +44,9 @@ static bool read_action(struct config *config, const struct value *item, struct 
     return true;
 }
 
-static bool read_actions(struct config *config, const struct value *list, struct error *error)
+static bool read_actions(struct config *config, const struct value *document, struct error *error)
 {
+    const struct value *list = value_get(document, "actions");
     const char *rest = "";
     struct text name = {0};
     bool good = value_as_string(list, &rest, error);
@@ -62,7 +63,8 @@ static bool read_actions(struct config *config, const struct value *list, struct
     }
     text_free(&name);
     if (good && !allocates)
-        config_changed(config, list, "berth places pods even without the allocate action");
+        config_changed(config, list ? list : document,
+                       "berth places pods even without the allocate action");
     return good;
 }
 
@@ -116,8 +118,7 @@ static bool read_document(struct config *config, const struct value *document, s
     static const char *const keys[] = {"actions", "tiers", "configurations", "metrics", NULL};
     const struct value *tiers = value_get(document, "tiers");
 
-    if (!value_check_keys(document, keys, error) ||
-        !read_actions(config, value_get(document, "actions"), error) ||
+    if (!value_check_keys(document, keys, error) || !read_actions(config, document, error) ||
         !volcano_read_tiers(config, tiers, add_bare_profile(config, document), error) ||
         !read_action_arguments(config, value_get(document, "configurations"), error))
         return false;

@@ -1,6 +1,8 @@
 /* The predicates plugin: kube-scheduler's filters, most with a switch. */
 #include "dialect/volcano/plugins.h"
 
+#define TIMEOUT_KEY "volumebinding.bindTimeoutSeconds"
+
 static const struct {
     const char *key;
     const char *filter;
@@ -31,11 +33,24 @@ static void report_other(struct config *config, const struct value *argument)
         config_changed(config, argument, "berth always caches what filters say, and exactly");
     else if (string_equal(argument->key, "predicate.DynamicResourceAllocationEnable"))
         config_unsupported(config, argument, "pods with resource claims wait, with that reason");
+    else if (string_equal(argument->key, TIMEOUT_KEY))
+        config_kept(config, argument);
     else if (string_starts_with(argument->key, "volumebinding."))
-        config_unsupported(config, argument,
-                           "berth has its own time-out for volumes, and doesn't score their room");
+        config_unsupported(config, argument, "berth does not score storage capacity");
     else
         volcano_report_unknown(config, argument);
+}
+
+static bool read_volume_timeout(const struct tier_entry *entry)
+{
+    const struct value *value = value_get(entry->arguments, TIMEOUT_KEY);
+    int64_t seconds = 0;
+
+    if (!value_as_integer(value, 0, INT32_MAX, &seconds, entry->error))
+        return false;
+    if (value)
+        entry->config->policy->volume_timeout = SECONDS(seconds);
+    return true;
 }
 
 bool volcano_read_predicates(const struct tier_entry *entry)
@@ -59,5 +74,5 @@ bool volcano_read_predicates(const struct tier_entry *entry)
         if (entry->filters && !atoms_contain(&switched_off, *filter))
             atoms_add(&entry->profile->filters, entry->arena, *filter);
     }
-    return true;
+    return read_volume_timeout(entry);
 }
