@@ -1,14 +1,14 @@
 /* ceiling.c - the most that any scheduler could get from an API server.
  *
- * It watches the pods of the default namespace and binds each to the next of node-0, node-1...
+ * It lists and watches the default namespace, and binds each pod to the next of node-0, node-1...
  * It decides nothing, writes no event, and reads only the three fields that it needs. It runs
  * until it is killed, and exits at the first failure.
  */
 #include <curl/curl.h>
 #include <stdio.h>
 
-#include "base/text.h"
-#include "base/vector.h"
+#include "base/map.h"
+#include "codec/json.h"
 
 enum {
     BINDS_IN_FLIGHT = 64
@@ -28,9 +28,10 @@ struct client {
 
     CURL *watch;
     struct text partial_line;
-    long long resource_version;
+    long long resource_version; /* 0 if the pods must be listed */
 
     VECTOR(struct pending) pods;
+    struct map known_uids;
     size_t binds_started;
     VECTOR(CURL *) idle;
 };
@@ -52,21 +53,39 @@ static char *copy_field(const char *line, const char *prefix)
     return xstrndup(start, strcspn(start, "\""));
 }
 
+/* Takes both strings. A later list shows the same pods again. */
+static void add_pod(struct client *client, char *name, char *uid)
+{
+    if (map_get_string(&client->known_uids, uid)) {
+        free(name);
+        free(uid);
+        return;
+    }
+    map_put_string(&client->known_uids, uid, uid);
+    vector_push(&client->pods, (struct pending){name, uid});
+}
+
 static void read_event(struct client *client, const char *line)
 {
-    if (string_starts_with(line, "{\"type\":\"ERROR\""))
-        fail("the watch failed", line);
+    if (string_starts_with(line, "{\"type\":\"ERROR\"")) {
+        if (!strstr(line, "\"code\":410"))
+            fail("the watch failed", line);
+        client->resource_version = 0; /* the server now ends the watch */
+        return;
+    }
 
     char *version = copy_field(line, "\"resourceVersion\":\"");
-    long long number = strtoll(version, NULL, 10);
 
-    client->resource_version = MAX(client->resource_version, number);
+    client->resource_version = strtoll(version, NULL, 10);
     free(version);
-    if (string_starts_with(line, "{\"type\":\"ADDED\"")) {
-        struct pending pod = {copy_field(line, "\"name\":\""), copy_field(line, "\"uid\":\"")};
+    if (string_starts_with(line, "{\"type\":\"ADDED\""))
+        add_pod(client, copy_field(line, "\"name\":\""), copy_field(line, "\"uid\":\""));
+}
 
-        vector_push(&client->pods, pod);
-    }
+static size_t keep(char *bytes, size_t size, size_t count, void *text)
+{
+    text_append_bytes(text, bytes, size * count);
+    return size * count;
 }
 
 static size_t receive_events(char *bytes, size_t size, size_t count, void *context)
@@ -106,11 +125,61 @@ static CURL *create_transfer(struct client *client, curl_write_callback receive)
     return transfer;
 }
 
+/* Replaces the token of the page with that of the next, which is empty after the last. */
+static void list_page(struct client *client, CURL *transfer, struct text *token)
+{
+    struct text url = {0};
+    struct text body = {0};
+    struct arena arena = {0};
+    struct error error;
+
+    text_format(&url, "%s/api/v1/namespaces/default/pods?limit=500&continue=%s", client->server,
+                text_string(token));
+    curl_easy_setopt(transfer, CURLOPT_URL, text_string(&url));
+    curl_easy_setopt(transfer, CURLOPT_WRITEDATA, &body);
+
+    CURLcode result = curl_easy_perform(transfer);
+
+    if (result != CURLE_OK)
+        fail("list", curl_easy_strerror(result));
+
+    const struct value *page = json_parse(&arena, text_string(&body), body.length, &error);
+    const char *version = value_text_at(page, "metadata.resourceVersion");
+    const char *next = value_text_at(page, "metadata.continue");
+
+    if (!version)
+        fail("list", "the answer is not a whole list");
+    VALUE_EACH (pod, value_get(page, "items"))
+        add_pod(client, xstrdup(value_text_at(pod, "metadata.name")),
+                xstrdup(value_text_at(pod, "metadata.uid")));
+    client->resource_version = strtoll(version, NULL, 10);
+    text_truncate(token, 0);
+    text_append(token, next ? next : "");
+    arena_free(&arena);
+    text_free(&url);
+    text_free(&body);
+}
+
+/* A watch's own first events come in no order, so one that is cut among them can't be resumed. */
+static void list_pods(struct client *client)
+{
+    CURL *transfer = create_transfer(client, keep);
+    struct text token = {0};
+
+    do
+        list_page(client, transfer, &token);
+    while (token.length);
+    text_free(&token);
+    curl_easy_cleanup(transfer);
+}
+
 /* Also resumes a watch that the server ended for falling behind. */
 static void start_watch(struct client *client)
 {
     struct text url = {0};
 
+    if (!client->resource_version)
+        list_pods(client);
     text_format(&url, "%s/api/v1/namespaces/default/pods?watch=true&resourceVersion=%lld",
                 client->server, client->resource_version);
     text_truncate(&client->partial_line, 0);
