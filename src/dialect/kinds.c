@@ -1,8 +1,12 @@
 #include "dialect/kinds.h"
 
+#include "dialect/coscheduling/pod_group.h"
+#include "dialect/godel/pod_group.h"
 #include "dialect/kubernetes/decoder.h"
 #include "dialect/kubernetes/objects.h"
 #include "dialect/kubernetes/pod_set.h"
+#include "dialect/kubernetes/priority.h"
+#include "dialect/volcano/pod_group.h"
 #include "model/pod.h"
 
 const struct kind kinds[] = {
@@ -18,6 +22,20 @@ const struct kind kinds[] = {
      .decode = replica_set_decode},
     {"apps/v1", "StatefulSet", "statefulsets", "/apis/apps/v1/statefulsets", true,
      OBJECT_STATEFUL_SET, .decode = stateful_set_decode},
+    {PRIORITY_CLASS_API_VERSION, "PriorityClass", "priorityclasses",
+     "/apis/" PRIORITY_CLASS_API_VERSION "/priorityclasses", false, OBJECT_PRIORITY_CLASS,
+     .decode = priority_class_decode, .optional = true},
+    {VOLCANO_FAMILY "/v1beta1", "PodGroup", "podgroups",
+     "/apis/" VOLCANO_FAMILY "/v1beta1/podgroups", true, OBJECT_GANG,
+     .decode = volcano_group_decode, .family = VOLCANO_FAMILY, .optional = true,
+     .write_status = volcano_group_write_status, .lacks_status_subresource = true},
+    {GODEL_FAMILY "/v1alpha1", "PodGroup", "podgroups", "/apis/" GODEL_FAMILY "/v1alpha1/podgroups",
+     true, OBJECT_GANG, .decode = godel_group_decode, .family = GODEL_FAMILY, .optional = true,
+     .write_status = godel_group_write_status},
+    {COSCHEDULING_FAMILY "/v1alpha1", "PodGroup", "podgroups",
+     "/apis/" COSCHEDULING_FAMILY "/v1alpha1/podgroups", true, OBJECT_GANG,
+     .decode = coscheduling_group_decode, .family = COSCHEDULING_FAMILY, .optional = true,
+     .write_status = coscheduling_group_write_status},
 };
 
 const size_t kind_count = ARRAY_LEN(kinds);

@@ -10,6 +10,10 @@ enum {
     PAGE_SIZE = 500,
     SHORTEST_WATCH_SECONDS = 300,
     LONGEST_WATCH_SECONDS = 600,
+    /* A broken conversion webhook answers 500 for ever. */
+    MAX_OPTIONAL_FAILURES = 3,
+    /* Refusals fill the server's audit log, so a kind that is withheld is probed less often. */
+    WITHHELD_PROBE_STRETCH = 5,
 };
 
 #define LIST_TIMEOUT SECONDS(70) /* the server gives up after 60 */
@@ -17,21 +21,28 @@ enum {
 #define LONGEST_BACKOFF SECONDS(15)
 /* A healthy watch usually has a bookmark each minute, and opening one again costs little. */
 #define DEFAULT_SILENCE_LIMIT SECONDS(75)
-#define DEFAULT_PROBE_INTERVAL SECONDS(30)
+#define DEFAULT_PROBE_INTERVAL SECONDS(3)
 /* A watch that brings nothing and ends sooner than this has failed, however politely. */
 #define HEALTHY_WATCH SECONDS(5)
 
+enum availability {
+    AVAILABLE,
+    ABSENT,
+    WITHHELD,
+};
+
 struct reflector {
     struct kube_client *client;
-    struct reflector_options options; /* of its strings, only `plural` is kept */
+    struct reflector_options options; /* of its strings, only `plural` is kept, for the log */
     struct text collection;           /* the path and the selectors, ready for more of a query */
     struct timer *timer;              /* the next request, or the end of a watch's silence */
     struct kube_call *call;
     struct watch_reader reader;
-    struct text next_page; /* empty before the first */
-    bool listed;           /* so the next request is a watch */
-    bool absent;
-    int failures; /* in a row */
+    struct text next_page;          /* empty before the first */
+    bool listed;                    /* so the next request is a watch */
+    enum availability availability; /* unless it is available, no list is open */
+    bool warned;                    /* that it is withheld, since a watch last worked */
+    int failures;                   /* in a row */
     millis watch_began;
 };
 
@@ -65,16 +76,42 @@ static void relist(struct reflector *reflector, const char *cause)
     retry_later(reflector, 0);
 }
 
+static void empty_out(struct reflector *reflector)
+{
+    start_over(reflector);
+    reflector->options.on_list_end(reflector->options.context);
+}
+
 static void note_absent(struct reflector *reflector)
 {
-    if (!reflector->absent) {
-        log_debug("the cluster has no %s", reflector->options.plural);
-        start_over(reflector);
-        reflector->options.on_list_end(reflector->options.context);
+    if (reflector->availability != ABSENT) {
+        log_write(reflector->listed ? LOG_LEVEL_INFO : LOG_LEVEL_DEBUG, "the cluster has no %s",
+                  reflector->options.plural);
+        empty_out(reflector);
     }
-    reflector->absent = true;
+    reflector->availability = ABSENT;
     reflector->failures = 0;
     timer_start(reflector->timer, reflector->options.probe_interval);
+}
+
+/* A refusal is no sign that the objects are gone, so those of a whole list are kept. With leave to
+ * list but not to watch, the probes keep them roughly up to date. */
+static void note_withheld(struct reflector *reflector, const char *cause)
+{
+    if (!reflector->warned)
+        log_warning("can't %s %s, and going on regardless: %s",
+                    reflector->listed ? "watch" : "list", reflector->options.plural, cause);
+    if (!reflector->listed && reflector->availability == AVAILABLE)
+        empty_out(reflector);
+    reflector->listed = false;
+    reflector->warned = true;
+    reflector->availability = WITHHELD;
+    timer_start(reflector->timer, WITHHELD_PROBE_STRETCH * reflector->options.probe_interval);
+}
+
+static bool is_withheld(const struct reflector *reflector, int status)
+{
+    return status == 403 || (status == 500 && reflector->failures >= MAX_OPTIONAL_FAILURES);
 }
 
 static void on_refusal(struct reflector *reflector, const struct http_response *response)
@@ -84,6 +121,8 @@ static void on_refusal(struct reflector *reflector, const struct http_response *
     kube_explain(response, &cause);
     if (response->status == 404 && reflector->options.optional)
         note_absent(reflector);
+    else if (reflector->options.optional && is_withheld(reflector, response->status))
+        note_withheld(reflector, cause.message);
     else if (response->status == 410 || strstr(cause.message, "Too large resource version"))
         relist(reflector, cause.message);
     else
@@ -98,11 +137,11 @@ static bool read_page(struct reflector *reflector, const struct value *page)
 
     if (!version)
         return false;
-    if (reflector->absent) {
+    if (reflector->availability == ABSENT)
         log_info("the cluster now has %s", options->plural);
-        reflector->absent = false;
+    if (reflector->availability != AVAILABLE)
         start_over(reflector);
-    }
+    reflector->availability = AVAILABLE;
     VALUE_EACH (item, value_get(page, "items"))
         options->on_object(options->context, item, false);
     text_truncate(&reflector->next_page, 0);
@@ -142,8 +181,10 @@ static bool close_watch(struct reflector *reflector)
 
     kube_cancel(reflector->call);
     reflector->call = NULL;
-    if (healthy)
+    if (healthy) {
         reflector->failures = 0;
+        reflector->warned = false;
+    }
     return healthy;
 }
 
@@ -240,6 +281,22 @@ static void write_collection(struct text *path, const struct reflector_options *
     add_parameter(path, "fieldSelector", options->field_selector);
 }
 
+/* Several groups may use one plural. */
+static atom name_for_log(const struct reflector_options *options)
+{
+    const char *slash = strchr(options->api_version, '/');
+    struct text name = {0};
+
+    text_append(&name, options->plural);
+    if (slash)
+        text_format(&name, ".%.*s", (int)(slash - options->api_version), options->api_version);
+
+    atom interned = atom_intern(text_string(&name));
+
+    text_free(&name);
+    return interned;
+}
+
 struct reflector *reflector_start(struct kube_client *client,
                                   const struct reflector_options *options)
 {
@@ -251,7 +308,7 @@ struct reflector *reflector_start(struct kube_client *client,
         .timer = timer_new(kube_client_loop(client), on_timer, reflector),
         .reader = {.on_object = options->on_object, .context = options->context},
     };
-    reflector->options.plural = atom_intern(options->plural);
+    reflector->options.plural = name_for_log(options);
     if (!options->silence_limit)
         reflector->options.silence_limit = DEFAULT_SILENCE_LIMIT;
     if (!options->probe_interval)

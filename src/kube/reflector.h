@@ -16,7 +16,7 @@ struct reflector_options {
     const char *namespace;      /* NULL for all */
     const char *label_selector; /* may be NULL */
     const char *field_selector; /* may be NULL */
-    /* For custom resources: a kind that the server lacks is empty, and is looked for again. */
+    /* If the server lacks the kind, or will not list it, the list ends empty and is tried again. */
     bool optional;
     millis silence_limit;  /* after which a watch is opened afresh; 0 for the default */
     millis probe_interval; /* for a kind that is absent; 0 for the default */

@@ -17,6 +17,7 @@ enum {
 
 struct bind {
     struct pod_write base;
+    struct start_mark mark;
     bool may_have_landed;
     bool checking;
     int server_errors;
@@ -32,7 +33,8 @@ static void build(struct write *write, struct write_request *request)
     request->method = bind->checking ? WRITE_GET : WRITE_POST;
     pod_write_path(&bind->base, bind->checking ? "" : "/binding", &request->path);
     if (!bind->checking)
-        status_write_binding(&request->body, &facts->pod, facts->detail);
+        status_write_binding(&request->body, &facts->pod, facts->detail,
+                             bind->mark.minimum ? &bind->mark : NULL);
 }
 
 static enum write_verdict bound(struct bind *bind, const char *node)
@@ -131,11 +133,14 @@ static enum write_verdict judge(struct write *write, const struct http_response 
     return bind->checking ? judge_check(bind, response) : judge_binding(bind, response);
 }
 
-void bind_submit(struct outlet *outlet, const struct pod_facts *facts)
+void bind_submit(struct outlet *outlet, const struct pod_facts *facts,
+                 const struct start_mark *mark)
 {
     static const struct write_type type = {LANE_BIND, "bind a pod", build, judge};
-    struct pod_write *bind = pod_write_create(outlet, &type, sizeof(struct bind), facts);
+    struct bind *bind = pod_write_create(outlet, &type, sizeof(*bind), facts);
 
-    bind->write.key = bind->facts.pod.uid;
-    writer_submit(outlet->writer, &bind->write);
+    bind->base.write.key = bind->base.facts.pod.uid;
+    if (mark)
+        bind->mark = *mark;
+    writer_submit(outlet->writer, &bind->base.write);
 }

@@ -111,6 +111,8 @@ static void on_object(void *context, const struct value *value, bool deleted)
     /* Whoever bound or deleted the pod, it must not now be marked as waiting. */
     if (object->kind == OBJECT_POD && (deleted || ((struct pod *)object)->node_name))
         writer_withdraw(source->live->outlet.writer, object->uid);
+    if (kind->write_status)
+        map_put_string(&source->live->outlet.kind_of_family, kind->family, (void *)kind);
     source->listed += !source->synced;
     apply_from(source, deleted ? EVENT_DELETE : EVENT_UPSERT, object);
 }
@@ -204,6 +206,7 @@ void live_destroy(struct live *live)
         reflector_destroy(source->reflector);
     free(live->sources.items);
     writer_destroy(live->outlet.writer);
+    map_free(&live->outlet.kind_of_family);
     effects_free(&live->effects);
     timer_free(live->step);
     timer_free(live->stop_deadline);

@@ -1,5 +1,5 @@
-/* notice.c - records a Kubernetes Event about a pod. A burst queues one for each pod, so the record
- * is small. */
+/* notice.c - records a Kubernetes Event about a pod or a node. A burst queues one for each pod, so
+ * the record is small. */
 #include <stdio.h>
 
 #include "live/outlet.h"
@@ -38,7 +38,7 @@ static void build(struct write *write, struct write_request *request)
 
     request->method = WRITE_POST;
     text_append(&request->path, "/apis/events.k8s.io/v1/namespaces/");
-    url_append_escaped(&request->path, facts->pod.namespace);
+    url_append_escaped(&request->path, notice_namespace(&notice));
     text_append(&request->path, "/events");
     status_write_notice(&request->body, &notice);
     text_free(&note);
@@ -55,9 +55,10 @@ void notice_submit(struct outlet *outlet, const struct notice_type *type,
                    const struct pod_facts *facts)
 {
     static const struct write_type write_type = {LANE_EVENT, "record an event", build, judge};
-    /* A pod is scheduled once, so that event has nothing to replace and needs no key. */
-    size_t key_size =
-        type == &NOTICE_SCHEDULED ? 0 : strlen(facts->pod.uid) + strlen(type->reason) + sizeof("/");
+    /* Only the cause of a wait makes its predecessor obsolete, so the rest need no key. */
+    size_t key_size = type == &NOTICE_FAILED_SCHEDULING
+                          ? strlen(facts->pod.uid) + strlen(type->reason) + sizeof("/")
+                          : 0;
     struct queued_notice *queued =
         pod_write_create(outlet, &write_type, sizeof(*queued) + key_size, facts);
     uint64_t now = (uint64_t)wall_clock() * NANOS_IN_A_MILLI;

@@ -42,19 +42,36 @@ void pod_write_path(const struct pod_write *write, const char *subresource, stru
     text_append(path, subresource);
 }
 
+enum write_verdict judge_guarded_write(struct write *write, const struct http_response *response)
+{
+    if (response->status == 422 && strstr(text_string(response->body), "metadata.uid"))
+        return WRITE_MOOT; /* a namesake has taken the object's place */
+    return write_judge_report(write, response);
+}
+
 void outlet_send(struct outlet *outlet, const struct effect *effect)
 {
     switch (effect->type) {
     case EFFECT_BIND: {
         struct pod_facts facts = pod_facts_of(effect->pod, effect->node);
 
-        bind_submit(outlet, &facts);
+        bind_submit(outlet, &facts, effect->mark);
         break;
     }
     case EFFECT_WAITING:
         waiting_submit(outlet, effect);
         break;
-    default:
+    case EFFECT_EVICT:
+        evict_submit(outlet, effect);
+        break;
+    case EFFECT_FAIL:
+        fail_submit(outlet, effect);
+        break;
+    case EFFECT_GANG_STATUS:
+        gang_status_submit(outlet, effect);
+        break;
+    case EFFECT_INCIDENT:
+        incident_submit(outlet, effect->incident);
         break;
     }
 }

@@ -1,11 +1,13 @@
 /* outlet.h - turns the engine's effects into writes; each sort of write has a file of its own.
  *
- * A pod's bind and status are both keyed by its UID, so the writer never lets them race.
+ * A pod's bind, status and eviction are all keyed by its UID, so the writer never lets them race.
  */
 #pragma once
 
 #include <limits.h>
 
+#include "base/map.h"
+#include "dialect/kinds.h"
 #include "dialect/kubernetes/status.h"
 #include "kube/writer.h"
 #include "model/effect.h"
@@ -19,6 +21,8 @@ struct outlet {
     void *context;
     char host[HOST_NAME_MAX + 1];
     uint64_t last_serial; /* of a notice */
+    /* For each family of gangs that has a status: the kind, and so the version, last seen. */
+    struct map kind_of_family;
 };
 
 /* What a write about a pod must remember, since the engine's pod doesn't last. */
@@ -44,9 +48,16 @@ NEVER_NULL void *pod_write_create(struct outlet *outlet, const struct write_type
                                   const struct pod_facts *facts);
 /* The subresource is "" or starts with a slash. */
 void pod_write_path(const struct pod_write *write, const char *subresource, struct text *path);
+/* As write_judge_report, for a request that names its object's UID. */
+enum write_verdict judge_guarded_write(struct write *write, const struct http_response *response);
 
-/* The detail is the node. */
-void bind_submit(struct outlet *outlet, const struct pod_facts *facts);
+/* The detail is the node. The mark may be NULL. */
+void bind_submit(struct outlet *outlet, const struct pod_facts *facts,
+                 const struct start_mark *mark);
+void evict_submit(struct outlet *outlet, const struct effect *effect);
+void fail_submit(struct outlet *outlet, const struct effect *effect);
+void gang_status_submit(struct outlet *outlet, const struct effect *effect);
+void incident_submit(struct outlet *outlet, const struct incident *incident);
 void waiting_submit(struct outlet *outlet, const struct effect *effect);
 /* The detail is the node for NOTICE_SCHEDULED, and otherwise the note. */
 void notice_submit(struct outlet *outlet, const struct notice_type *type,

@@ -19,13 +19,6 @@ static void build(struct write *write, struct write_request *request)
                              facts->detail, waiting->since);
 }
 
-static enum write_verdict judge(struct write *write, const struct http_response *response)
-{
-    if (response->status == 422 && strstr(text_string(response->body), "metadata.uid"))
-        return WRITE_MOOT; /* a namesake has taken the pod's place */
-    return write_judge_report(write, response);
-}
-
 /* A write that is still on its way would replace what the pod shows. */
 static bool is_shown(const struct outlet *outlet, const struct effect *effect)
 {
@@ -38,7 +31,8 @@ static bool is_shown(const struct outlet *outlet, const struct effect *effect)
 
 void waiting_submit(struct outlet *outlet, const struct effect *effect)
 {
-    static const struct write_type type = {LANE_STATUS, "set a pod's status", build, judge};
+    static const struct write_type type = {LANE_STATUS, "set a pod's status", build,
+                                           judge_guarded_write};
     struct pod_facts facts = pod_facts_of(effect->pod, effect->message);
 
     if (effect->reason == REASON_GATED || is_shown(outlet, effect))

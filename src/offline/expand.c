@@ -75,7 +75,7 @@ static void add_pod_set(struct manifests *manifests, const struct workload *work
     struct object *set = workload_make_pod_set(workload, pod);
 
     if (set)
-        vector_push(&manifests->pod_sets, set);
+        vector_push(&manifests->derived, set);
 }
 
 static void count_existing_pods(struct expansion *expansion)

@@ -207,8 +207,7 @@ static bool skip_object(const struct reader *reader, const struct value *object,
     }
     if (holds_containers(value_get(object, "spec")))
         note_object(reader, NOTE_PODS_NOT_MADE, object);
-    return check_not_mistaken(object, PRIORITY_CLASS_API_VERSION, "PriorityClass", error) &&
-           check_kind_is_plausible(object, error);
+    return check_kind_is_plausible(object, error);
 }
 
 static bool read_type_field(const struct value *object, const char *key, const char **out,
@@ -239,11 +238,10 @@ static bool read_document(void *context, const struct value *object, struct erro
             string_equal(api_version, workload_kinds[i].api_version))
             return read_workload(reader, &workload_kinds[i], object, error);
     }
+    if (kind && kind->object_kind == OBJECT_PRIORITY_CLASS)
+        return read_priority_class(reader, object, error);
     if (kind)
         return read_object(reader, kind, object, error);
-    if (string_equal(name, "PriorityClass") &&
-        string_equal(api_version, PRIORITY_CLASS_API_VERSION))
-        return read_priority_class(reader, object, error);
     return skip_object(reader, object, error);
 }
 
@@ -265,9 +263,9 @@ void manifests_free(struct manifests *manifests)
     VECTOR_EACH (manifest, &manifests->others)
         empty_manifest(manifests, *manifest);
     vector_free(&manifests->others);
-    VECTOR_EACH (set, &manifests->pod_sets)
-        object_free(*set);
-    vector_free(&manifests->pod_sets);
+    VECTOR_EACH (object, &manifests->derived)
+        object_free(*object);
+    vector_free(&manifests->derived);
     map_free(&manifests->others_by_key);
     roster_free(&manifests->roster);
     priority_classes_free(&manifests->classes);

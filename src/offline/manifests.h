@@ -26,7 +26,7 @@ struct manifests {
     struct roster roster;
     VECTOR(struct manifest *) others; /* in the order of the input */
     struct map others_by_key;
-    VECTOR(struct object *) pod_sets; /* what the workloads amount to, until the engine has them */
+    VECTOR(struct object *) derived; /* from workloads and classes, until the engine has them */
     struct priority_classes classes;
     struct notes notes;
     int64_t replicas;

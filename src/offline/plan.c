@@ -109,6 +109,13 @@ static bool fail_with_suggestion(const struct roster *roster, const char *id, st
     return error_set(error, "the input has no pod %s", id);
 }
 
+static void keep_object(void *context, struct object *object)
+{
+    struct manifests *manifests = context;
+
+    vector_push(&manifests->derived, object);
+}
+
 static void apply_objects(struct plan *plan, millis now)
 {
     struct roster *roster = &plan->manifests.roster;
@@ -120,11 +127,12 @@ static void apply_objects(struct plan *plan, millis now)
         if (event.object)
             engine_apply(plan->engine, &event, now);
     }
-    VECTOR_EACH (set, &plan->manifests.pod_sets) {
-        event.object = *set;
+    priority_classes_export(&plan->manifests.classes, keep_object, &plan->manifests);
+    VECTOR_EACH (object, &plan->manifests.derived) {
+        event.object = *object;
         engine_apply(plan->engine, &event, now);
     }
-    plan->manifests.pod_sets.count = 0;
+    plan->manifests.derived.count = 0;
     VECTOR_EACH (record, &roster->records) {
         event.object = &roster_hand_over(roster, *record)->object;
         engine_apply(plan->engine, &event, now);

@@ -80,7 +80,7 @@ static void test_an_optional_kind_is_empty_while_absent(void **state)
     struct reflector *reflector =
         start(*state, &seen, (struct reflector_options){.optional = true, .probe_interval = 1});
 
-    fake_api_reply(*state, 0, 403, "{\"message\":\"forbidden\"}");
+    fake_api_reply(*state, 0, 503, "{\"message\":\"starting\"}");
     fake_api_await(*state, 1);
     assert_string_equal(text_string(&seen), "[");
     fake_api_reply(*state, 1, 404, "404 page not found");
@@ -89,6 +89,23 @@ static void test_an_optional_kind_is_empty_while_absent(void **state)
     fake_api_reply(*state, 4, 404, "404 page not found");
     assert_contains(fake_api_await(*state, 5), "limit=");
     finish(reflector, &seen, "[[][+a][]");
+}
+
+static void test_an_optional_kind_that_is_forbidden_holds_nothing_up(void **state)
+{
+    struct text seen = {0};
+    struct reflector *reflector =
+        start(*state, &seen, (struct reflector_options){.optional = true, .probe_interval = 1});
+
+    fake_api_reply(*state, 0, 403, "{\"message\":\"forbidden\"}");
+    fake_api_await(*state, 1);
+    assert_string_equal(text_string(&seen), "[[]");
+    fake_api_reply(*state, 1, 200, PAGE("", OBJECT("a", "1")));
+    /* What was listed outlasts a refused watch, and a refused list after that. */
+    fake_api_reply(*state, 2, 403, "{\"message\":\"forbidden\"}");
+    fake_api_reply(*state, 3, 403, "{\"message\":\"forbidden\"}");
+    assert_contains(fake_api_await(*state, 4), "limit=");
+    finish(reflector, &seen, "[[][+a]");
 }
 
 static void test_events_may_be_split_anywhere(void **state)
@@ -149,6 +166,7 @@ int main(void)
         WITH_API(test_an_expired_page_starts_the_list_again),
         WITH_API(test_a_silent_watch_resumes_from_its_bookmark),
         WITH_API(test_an_optional_kind_is_empty_while_absent),
+        WITH_API(test_an_optional_kind_that_is_forbidden_holds_nothing_up),
         cmocka_unit_test(test_events_may_be_split_anywhere),
         cmocka_unit_test(test_what_ends_a_watch),
     };

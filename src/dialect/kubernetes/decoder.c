@@ -34,6 +34,14 @@ struct error *decoder_fault(struct decoder *decoder)
     return error;
 }
 
+const char *decoder_fault_without_line(const struct decoder *decoder)
+{
+    const char *message = decoder->error->message;
+    size_t digits = strspn(message, "0123456789");
+
+    return digits && string_starts_with(message + digits, ": ") ? message + digits + 2 : message;
+}
+
 const struct value *read_list(struct decoder *decoder, const struct value *value)
 {
     return note(decoder, value_check_array(value, next_error(decoder))) ? value : NULL;

@@ -25,6 +25,8 @@ void decoder_init(struct decoder *decoder, const struct value *value, bool manif
 /* Records a fault, and gives where to describe it: value_fail(value, decoder_fault(decoder), ...)
  */
 struct error *decoder_fault(struct decoder *decoder);
+/* The first fault, for an object from the server: a line in a watch means nothing to its owner. */
+const char *decoder_fault_without_line(const struct decoder *decoder);
 
 /* These give the value if it has the right type, else NULL. The fields end with NULL; with no list
  * of fields, any key will do. */

@@ -37,14 +37,6 @@ static void read_pod(struct decoder *decoder, const struct value *value, struct 
     read_status(decoder, read_mapping(decoder, value_get(value, "status"), NULL), pod);
 }
 
-/* A line in a watch stream means nothing to the pod's owner. */
-static const char *without_line(const char *message)
-{
-    size_t digits = strspn(message, "0123456789");
-
-    return digits && string_starts_with(message + digits, ": ") ? message + digits + 2 : message;
-}
-
 struct object *pod_decode(const struct value *value, const struct decode_options *options,
                           struct error *error)
 {
@@ -64,6 +56,6 @@ struct object *pod_decode(const struct value *value, const struct decode_options
     }
     if (decoder.failed)
         pod->unsupported = arena_format(&pod->object.arena, "berth can't read this pod: %s",
-                                        without_line(error->message));
+                                        decoder_fault_without_line(&decoder));
     return &pod->object;
 }

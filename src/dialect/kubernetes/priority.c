@@ -1,5 +1,8 @@
 #include "dialect/kubernetes/priority.h"
 
+#include "dialect/kubernetes/decoder.h"
+#include "model/priority_class.h"
+
 enum {
     HIGHEST_USER_PRIORITY = 1000000000
 };
@@ -130,9 +133,42 @@ const char *priority_resolve(const struct priority_classes *classes,
     return class->source == CLASS_MISSING ? class->refusal : NULL;
 }
 
+void priority_classes_export(struct priority_classes *classes,
+                             void (*take)(void *context, struct object *object), void *context)
+{
+    for (size_t i = 0; i < ARRAY_LEN(built_in); i++)
+        mention_class(classes, built_in[i].name);
+    VECTOR_EACH (class, &classes->all) {
+        if ((*class)->source == CLASS_MISSING)
+            continue;
+
+        struct priority_class_object *copy = object_create(OBJECT_PRIORITY_CLASS, sizeof(*copy));
+
+        copy->object.name = arena_copy(&copy->object.arena, (*class)->name);
+        copy->object.uid = made_up_uid(&copy->object);
+        copy->value = (*class)->value;
+        take(context, &copy->object);
+    }
+}
+
 void priority_classes_free(struct priority_classes *classes)
 {
     map_free(&classes->by_name);
     vector_free(&classes->all);
     arena_free(&classes->arena);
+}
+
+struct object *priority_class_decode(const struct value *value,
+                                     const struct decode_options *options, struct error *error)
+{
+    struct priority_class_object *class = object_create(OBJECT_PRIORITY_CLASS, sizeof(*class));
+    struct decoder decoder;
+
+    decoder_init(&decoder, value, options->manifest, error);
+    read_metadata(&decoder, value, false, NULL, &class->object);
+    class->value = read_int32(&decoder, value_get(value, "value"), INT32_MIN, INT32_MAX, 0);
+    if (!decoder.failed)
+        return &class->object;
+    object_free(&class->object);
+    return NULL;
 }

@@ -1,9 +1,9 @@
-/* priority.h - the API server's admission of pod priorities, for drivers that have no server.
+/* priority.h - PriorityClasses, and the admission of pod priorities for drivers with no server.
  * Zeroed classes hold only the built-in ones. They own all that they point to. */
 #pragma once
 
 #include "base/map.h"
-#include "codec/value.h"
+#include "dialect/kinds.h"
 
 #define PRIORITY_CLASS_API_VERSION "scheduling.k8s.io/v1"
 
@@ -31,4 +31,11 @@ bool priority_request_decode(struct priority_classes *classes, const struct valu
 /* Call once every class is in. NULL on success; else why the pod would be refused, borrowed. */
 const char *priority_resolve(const struct priority_classes *classes,
                              const struct priority_request *request, int32_t *priority);
+/* Hands over a new object for each class that has a value, built-in ones included. */
+void priority_classes_export(struct priority_classes *classes,
+                             void (*take)(void *context, struct object *object), void *context);
 void priority_classes_free(struct priority_classes *classes);
+
+/* For the table in kinds.h. */
+struct object *priority_class_decode(const struct value *value,
+                                     const struct decode_options *options, struct error *error);

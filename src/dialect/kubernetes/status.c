@@ -5,6 +5,7 @@
 
 #include "codec/json_writer.h"
 #include "codec/time.h"
+#include "dialect/berth/start_mark.h"
 
 enum {
     MAX_NAME_BYTES = 253,
@@ -15,6 +16,10 @@ enum {
 
 const struct notice_type NOTICE_SCHEDULED = {"Normal", "Scheduled", "Binding"};
 const struct notice_type NOTICE_FAILED_SCHEDULING = {"Warning", "FailedScheduling", "Scheduling"};
+const struct notice_type NOTICE_PREEMPTED = {"Normal", "Preempted", "Preempting"};
+const struct notice_type NOTICE_GANG_RELEASED = {"Warning", "GangReleased", "Releasing"};
+const struct notice_type NOTICE_GANG_TIMED_OUT = {"Warning", "ResourceReservationTimeout",
+                                                  "Scheduling"};
 
 static void write_reference(struct json_writer *json, const struct pod_reference *pod)
 {
@@ -23,7 +28,8 @@ static void write_reference(struct json_writer *json, const struct pod_reference
     json_string(json, "uid", pod->uid);
 }
 
-void status_write_binding(struct text *out, const struct pod_reference *pod, const char *node)
+void status_write_binding(struct text *out, const struct pod_reference *pod, const char *node,
+                          const struct start_mark *mark)
 {
     struct json_writer json = {.out = out};
 
@@ -32,6 +38,13 @@ void status_write_binding(struct text *out, const struct pod_reference *pod, con
     json_string(&json, "kind", "Binding");
     json_begin_object(&json, "metadata");
     write_reference(&json, pod);
+    if (mark) {
+        char text[START_MARK_TEXT_SIZE];
+
+        json_begin_object(&json, "annotations");
+        json_string(&json, START_MARK_KEY, start_mark_format(mark, text));
+        json_end_object(&json);
+    }
     json_end_object(&json);
     json_begin_object(&json, "target");
     json_string(&json, "kind", "Node");
@@ -40,11 +53,10 @@ void status_write_binding(struct text *out, const struct pod_reference *pod, con
     json_end_object(&json);
 }
 
-void status_write_unscheduled(struct text *out, const struct pod_reference *pod, const char *reason,
-                              const char *message, millis since)
+/* Leaves the patch and its status open. */
+static struct json_writer begin_status_patch(struct text *out, const struct pod_reference *pod)
 {
     struct json_writer json = {.out = out};
-    char time[TIME_TEXT_SIZE];
 
     json_begin_object(&json, NULL);
     /* A UID can't change, so the server refuses this patch for a namesake. */
@@ -52,16 +64,71 @@ void status_write_unscheduled(struct text *out, const struct pod_reference *pod,
     json_string(&json, "uid", pod->uid);
     json_end_object(&json);
     json_begin_object(&json, "status");
+    return json;
+}
+
+struct pod_condition {
+    const char *type;
+    const char *status;
+    const char *reason;
+    const char *message;
+    millis since; /* 0 to leave it as it is */
+};
+
+static void write_condition_patch(struct text *out, const struct pod_reference *pod,
+                                  struct pod_condition condition)
+{
+    struct json_writer json = begin_status_patch(out, pod);
+    char time[TIME_TEXT_SIZE];
+
     json_begin_array(&json, "conditions");
     json_begin_object(&json, NULL);
-    json_string(&json, "type", "PodScheduled");
-    json_string(&json, "status", "False");
-    json_string(&json, "reason", reason);
-    json_string(&json, "message", message);
-    if (since)
-        json_string(&json, "lastTransitionTime", time_format(since, time));
+    json_string(&json, "type", condition.type);
+    json_string(&json, "status", condition.status);
+    json_string(&json, "reason", condition.reason);
+    json_string(&json, "message", condition.message);
+    if (condition.since)
+        json_string(&json, "lastTransitionTime", time_format(condition.since, time));
     json_end_object(&json);
     json_end_array(&json);
+    json_end_object(&json);
+    json_end_object(&json);
+}
+
+void status_write_unscheduled(struct text *out, const struct pod_reference *pod, const char *reason,
+                              const char *message, millis since)
+{
+    write_condition_patch(out, pod,
+                          (struct pod_condition){"PodScheduled", "False", reason, message, since});
+}
+
+void status_write_disrupted(struct text *out, const struct pod_reference *pod, const char *message,
+                            millis now)
+{
+    write_condition_patch(
+        out, pod,
+        (struct pod_condition){"DisruptionTarget", "True", "PreemptionByScheduler", message, now});
+}
+
+void status_write_failed(struct text *out, const struct pod_reference *pod, const char *reason,
+                         const char *message)
+{
+    struct json_writer json = begin_status_patch(out, pod);
+
+    json_string(&json, "phase", "Failed");
+    json_string(&json, "reason", reason);
+    json_string(&json, "message", message);
+    json_end_object(&json);
+    json_end_object(&json);
+}
+
+void status_write_deletion(struct text *out, const struct pod_reference *pod)
+{
+    struct json_writer json = {.out = out};
+
+    json_begin_object(&json, NULL);
+    json_begin_object(&json, "preconditions");
+    json_string(&json, "uid", pod->uid);
     json_end_object(&json);
     json_end_object(&json);
 }
@@ -92,6 +159,11 @@ static void append_notice_name(struct text *name, const struct notice *notice)
     text_format(name, "%.*s.%" PRIx64, (int)length, notice->pod.name, notice->serial);
 }
 
+const char *notice_namespace(const struct notice *notice)
+{
+    return *notice->pod.namespace ? notice->pod.namespace : "default";
+}
+
 void status_write_notice(struct text *out, const struct notice *notice)
 {
     struct json_writer json = {.out = out};
@@ -102,7 +174,7 @@ void status_write_notice(struct text *out, const struct notice *notice)
     json_string(&json, "apiVersion", "events.k8s.io/v1");
     json_string(&json, "kind", "Event");
     json_begin_object(&json, "metadata");
-    json_string(&json, "namespace", notice->pod.namespace);
+    json_string(&json, "namespace", notice_namespace(notice));
     append_notice_name(&field, notice);
     write_cut(&json, "name", &field, MAX_NAME_BYTES);
     json_end_object(&json);
@@ -117,7 +189,7 @@ void status_write_notice(struct text *out, const struct notice *notice)
     write_cut(&json, "note", &field, MAX_NOTE_BYTES);
     json_begin_object(&json, "regarding");
     json_string(&json, "apiVersion", "v1");
-    json_string(&json, "kind", "Pod");
+    json_string(&json, "kind", *notice->pod.namespace ? "Pod" : "Node");
     write_reference(&json, &notice->pod);
     json_end_object(&json);
     json_end_object(&json);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "model/gang.h"
 
 struct pod_reference {
     const char *namespace;
@@ -18,11 +19,14 @@ struct notice_type {
 
 extern const struct notice_type NOTICE_SCHEDULED;
 extern const struct notice_type NOTICE_FAILED_SCHEDULING;
+extern const struct notice_type NOTICE_PREEMPTED;
+extern const struct notice_type NOTICE_GANG_RELEASED;
+extern const struct notice_type NOTICE_GANG_TIMED_OUT;
 
 /* A Kubernetes Event, named apart from the engine's events. */
 struct notice {
     const struct notice_type *type;
-    struct pod_reference pod;
+    struct pod_reference pod; /* or a node, if the namespace is "" */
     const char *note;
     const char *controller; /* the scheduler's name */
     const char *host;
@@ -30,11 +34,21 @@ struct notice {
     uint64_t serial; /* makes its name, so that sending it twice records it once */
 };
 
-/* For POST pods/NAME/binding. */
-void status_write_binding(struct text *out, const struct pod_reference *pod, const char *node);
+/* For POST pods/NAME/binding. The mark may be NULL. */
+void status_write_binding(struct text *out, const struct pod_reference *pod, const char *node,
+                          const struct start_mark *mark);
 /* A strategic merge patch of pods/NAME/status that sets PodScheduled to False. `since` is 0 if it
  * is False already. */
 void status_write_unscheduled(struct text *out, const struct pod_reference *pod, const char *reason,
                               const char *message, millis since);
+/* Two more such patches: DisruptionTarget is true, and the phase is Failed. */
+void status_write_disrupted(struct text *out, const struct pod_reference *pod, const char *message,
+                            millis now);
+void status_write_failed(struct text *out, const struct pod_reference *pod, const char *reason,
+                         const char *message);
+/* For DELETE pods/NAME, with the pod's own grace period. */
+void status_write_deletion(struct text *out, const struct pod_reference *pod);
+/* The namespace that the Event is kept in. */
+const char *notice_namespace(const struct notice *notice);
 /* For POST to events.k8s.io/v1. What is too long for the server is cut. */
 void status_write_notice(struct text *out, const struct notice *notice);

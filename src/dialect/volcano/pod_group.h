@@ -1,0 +1,11 @@
+/* pod_group.h - Volcano's PodGroup, for the table in kinds.h, which describes these functions. */
+#pragma once
+
+#include "dialect/kinds.h"
+
+#define VOLCANO_FAMILY "scheduling.volcano.sh"
+
+struct object *volcano_group_decode(const struct value *value, const struct decode_options *options,
+                                    struct error *error);
+bool volcano_group_write_status(struct text *out, const struct gang_object *group,
+                                const struct gang_status *status, millis now);
