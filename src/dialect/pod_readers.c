@@ -1,7 +1,10 @@
 #include "dialect/pod_readers.h"
 
 static void (*const readers[])(const struct pod_reading *reading) = {
+    berth_read_gang,
+    yunikorn_read_application,
     godel_read_pod,
+    godel_read_reservation,
 };
 
 void pod_readers_run(const struct value *metadata, struct pod *pod, struct shape *draft)
@@ -13,6 +16,23 @@ void pod_readers_run(const struct value *metadata, struct pod *pod, struct shape
         readers[i](&reading);
 }
 
+void pod_readers_stamp(const struct pod *model, struct pod *pod)
+{
+    pod->application = yunikorn_own_application(pod, model->application);
+    pod->replacement_key = arena_retain(&pod->object.arena, model->replacement_key);
+    pod->keep_room_for = model->keep_room_for;
+    if (!model->membership)
+        return;
+
+    struct membership membership = *model->membership;
+
+    if (membership.gang.name == model->application)
+        membership.gang.name = pod->application;
+    if (membership.rules)
+        gang_rules_retain(membership.rules);
+    pod_join(&(struct pod_reading){.pod = pod}, &membership);
+}
+
 const char *pod_annotation(const struct pod_reading *reading, const char *key)
 {
     const struct value *value = value_get(reading->annotations, key);
@@ -20,16 +40,51 @@ const char *pod_annotation(const struct pod_reading *reading, const char *key)
     return value ? value->text : NULL;
 }
 
-void pod_refuse(const struct pod_reading *reading, const char *format, ...)
+const char *pod_label(const struct pod_reading *reading, const char *key)
+{
+    const struct value *value = value_get(reading->labels, key);
+
+    return value && value->text && *value->text ? value->text : NULL;
+}
+
+bool pod_refuse(const struct pod_reading *reading, const char *format, ...)
 {
     struct text reason = {0};
     va_list arguments;
 
     if (reading->pod->unsupported)
-        return;
+        return false;
     va_start(arguments, format);
     text_vformat(&reason, format, arguments);
     va_end(arguments);
     reading->pod->unsupported = arena_copy(&reading->pod->object.arena, text_string(&reason));
     text_free(&reason);
+    return false;
+}
+
+void pod_join(const struct pod_reading *reading, const struct membership *membership)
+{
+    struct pod *pod = reading->pod;
+    struct arena *arena = &pod->object.arena;
+    const struct membership *earlier = pod->membership;
+    const struct gang_name *gang = &membership->gang;
+
+    if (earlier && !earlier->optional) {
+        if (!membership->optional)
+            pod_refuse(reading, "it is in two gangs: \"%.80s\" of %s and \"%.80s\" of %s",
+                       earlier->gang.name, earlier->gang.family, gang->name, gang->family);
+        gang_rules_release(membership->rules);
+        return;
+    }
+
+    struct membership *joined = arena_new(arena, struct membership);
+
+    *joined = *membership;
+    joined->gang.family = arena_atom(arena, gang->family);
+    joined->gang.name = arena_atom(arena, gang->name);
+    joined->gang.part = arena_atom(arena, gang->part);
+    joined->gang.replica = arena_atom(arena, gang->replica);
+    joined->role = arena_atom(arena, membership->role);
+    gang_rules_release(earlier ? earlier->rules : NULL);
+    pod->membership = joined;
 }

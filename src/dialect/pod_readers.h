@@ -18,13 +18,26 @@ struct pod_reading {
 
 /* Runs every dialect's reader. The metadata may be NULL. */
 void pod_readers_run(const struct value *metadata, struct pod *pod, struct shape *draft);
+/* Gives a pod, which has its UID, what the readers found in its template. */
+void pod_readers_stamp(const struct pod *model, struct pod *pod);
 
 /* For the readers */
 
 /* NULL if it is absent. */
 const char *pod_annotation(const struct pod_reading *reading, const char *key);
-/* Says why the pod can't be placed, unless an earlier reason does. */
-void pod_refuse(const struct pod_reading *reading, const char *format, ...) PRINTF_LIKE(2);
+/* NULL if it is absent or empty. */
+const char *pod_label(const struct pod_reading *reading, const char *key);
+/* Says why the pod can't be placed, unless an earlier reason does. Returns false. */
+bool pod_refuse(const struct pod_reading *reading, const char *format, ...) PRINTF_LIKE(2);
+/* Makes the pod a member, and takes the reference to the rules. The strings need not be atoms. A
+ * pod is in one gang: an optional membership gives way, and a pod with two others is refused. */
+void pod_join(const struct pod_reading *reading, const struct membership *membership);
 
 /* A reader is one of these, and one row in pod_readers.c. */
 void godel_read_pod(const struct pod_reading *reading);
+void berth_read_gang(const struct pod_reading *reading);
+void yunikorn_read_application(const struct pod_reading *reading);
+void godel_read_reservation(const struct pod_reading *reading);
+
+/* The name of an application as an atom, made the pod's own if it asks to be. NULL for NULL. */
+atom yunikorn_own_application(struct pod *pod, const char *name);

@@ -129,16 +129,22 @@ struct gang_status {
     const char *message; /* why it waits; "" if it doesn't */
 };
 
+/* Regular expressions, any of which may match anywhere in a name. */
+struct patterns {
+    const char **items;
+    size_t count;
+};
+
 /* Nodes that are close in the network, and other such domains. Cluster-wide. */
 struct network_domain {
     struct object object;
     int32_t tier; /* lower is closer */
     atom tier_name;
     struct atoms node_names;
-    SLICE(const char *) node_patterns; /* regular expressions */
+    struct patterns node_patterns;
     SLICE(struct selector) node_selectors;
     struct atoms child_names;
-    SLICE(const char *) child_patterns;
+    struct patterns child_patterns;
 };
 
 struct gang_rules *gang_rules_draft(void);

@@ -12,6 +12,8 @@
     ROW(scheduler_names_section) \
     ROW(profiles_section)        \
     ROW(volumes_section)         \
+    ROW(gangs_section)           \
+    ROW(reservation_section)     \
     ROW(preemption_section)
 
 #define DECLARE(name) extern const struct section name;

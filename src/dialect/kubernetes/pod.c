@@ -1,3 +1,4 @@
+#include "codec/time.h"
 #include "dialect/kubernetes/objects.h"
 #include "dialect/kubernetes/pod_spec.h"
 
@@ -10,6 +11,8 @@ static void read_status(struct decoder *decoder, const struct value *status, str
     struct arena *arena = &pod->object.arena;
 
     pod->phase = phases[read_choice(decoder, value_get(status, "phase"), names, 0)];
+    if (!time_parse(value_text_at(status, "startTime"), &pod->started))
+        pod->started = 0;
     if (pod->node_name)
         return;
 

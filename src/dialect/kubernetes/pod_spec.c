@@ -175,6 +175,8 @@ void read_pod_spec(struct decoder *decoder, const struct value *value, bool has_
     pod->profile = arena_atom(arena, read_string(decoder, profile, NULL));
     pod->node_name = arena_atom(arena, read_string(decoder, value_get(spec, "nodeName"), NULL));
     pod->priority = read_int32(decoder, value_get(spec, "priority"), INT32_MIN, INT32_MAX, 0);
+    pod->run_limit =
+        SECONDS(read_int64(decoder, value_get(spec, "activeDeadlineSeconds"), 1, INT32_MAX, 0));
     pod->gates = read_gates(decoder, arena, value_get(spec, "schedulingGates"));
     pod->unsupported = find_unsupported(decoder, arena, spec, has_claims);
     pod_readers_run(value_get(value, "metadata"), pod, draft);

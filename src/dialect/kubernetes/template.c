@@ -1,6 +1,7 @@
 #include "dialect/kubernetes/template.h"
 
 #include "dialect/kubernetes/pod_spec.h"
+#include "dialect/pod_readers.h"
 
 struct pod_template {
     struct pod *model; /* nameless; its arena holds this struct too */
@@ -146,6 +147,8 @@ struct pod *pod_template_stamp(const struct pod_template *source, const char *na
     pod->priority = model->priority;
     pod->gates = arena_copy(arena, model->gates);
     pod->unsupported = arena_copy(arena, model->unsupported);
+    pod->run_limit = model->run_limit;
+    pod_readers_stamp(model, pod);
     return pod;
 }
 
