@@ -5,6 +5,10 @@ static void (*const readers[])(const struct pod_reading *reading) = {
     yunikorn_read_application,
     godel_read_pod,
     godel_read_reservation,
+    volcano_read_membership,
+    godel_read_membership,
+    coscheduling_read_membership,
+    berth_read_start_mark, /* after every reader of a membership */
 };
 
 void pod_readers_run(const struct value *metadata, struct pod *pod, struct shape *draft)
@@ -45,6 +49,13 @@ const char *pod_label(const struct pod_reading *reading, const char *key)
     const struct value *value = value_get(reading->labels, key);
 
     return value && value->text && *value->text ? value->text : NULL;
+}
+
+const char *pod_annotation_or_label(const struct pod_reading *reading, const char *key)
+{
+    const char *annotation = pod_annotation(reading, key);
+
+    return annotation && *annotation ? annotation : pod_label(reading, key);
 }
 
 bool pod_refuse(const struct pod_reading *reading, const char *format, ...)

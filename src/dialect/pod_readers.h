@@ -27,6 +27,8 @@ void pod_readers_stamp(const struct pod *model, struct pod *pod);
 const char *pod_annotation(const struct pod_reading *reading, const char *key);
 /* NULL if it is absent or empty. */
 const char *pod_label(const struct pod_reading *reading, const char *key);
+/* The first that is neither absent nor empty, else NULL. */
+const char *pod_annotation_or_label(const struct pod_reading *reading, const char *key);
 /* Says why the pod can't be placed, unless an earlier reason does. Returns false. */
 bool pod_refuse(const struct pod_reading *reading, const char *format, ...) PRINTF_LIKE(2);
 /* Makes the pod a member, and takes the reference to the rules. The strings need not be atoms. A
@@ -35,6 +37,10 @@ void pod_join(const struct pod_reading *reading, const struct membership *member
 
 /* A reader is one of these, and one row in pod_readers.c. */
 void godel_read_pod(const struct pod_reading *reading);
+void volcano_read_membership(const struct pod_reading *reading);
+void godel_read_membership(const struct pod_reading *reading);
+void coscheduling_read_membership(const struct pod_reading *reading);
+void berth_read_start_mark(const struct pod_reading *reading);
 void berth_read_gang(const struct pod_reading *reading);
 void yunikorn_read_application(const struct pod_reading *reading);
 void godel_read_reservation(const struct pod_reading *reading);

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "dialect/pod_readers.h"
+
 #define VERSION "v1,"
 
 const char *start_mark_format(const struct start_mark *mark,
@@ -31,4 +33,13 @@ struct start_mark start_mark_parse(const char *text)
         !string_equal(text, start_mark_format(&mark, canonical)))
         return (struct start_mark){0};
     return mark;
+}
+
+/* Only a Binding puts a mark on a pod, so one on a waiting pod was copied from another. */
+void berth_read_start_mark(const struct pod_reading *reading)
+{
+    struct membership *membership = (struct membership *)reading->pod->membership;
+
+    if (membership && reading->pod->node_name)
+        membership->mark = start_mark_parse(pod_annotation(reading, START_MARK_KEY));
 }

@@ -54,3 +54,12 @@ bool coscheduling_group_write_status(struct text *out, const struct gang_object 
         group_patch_start_time(&patch);
     return group_patch_end(&patch);
 }
+
+void coscheduling_read_membership(const struct pod_reading *reading)
+{
+    const char *name = pod_label(reading, GROUP_KEY);
+
+    if (name)
+        pod_join(reading,
+                 &(struct membership){.gang = {.family = COSCHEDULING_FAMILY, .name = name}});
+}

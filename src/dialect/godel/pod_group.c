@@ -120,3 +120,12 @@ bool godel_group_write_status(struct text *out, const struct gang_object *group,
     group_patch_conditions(&patch, "phase", &condition, NAMES(NULL));
     return group_patch_end(&patch);
 }
+
+/* Gödel's scheduler reads the annotation, and its controller the label. */
+void godel_read_membership(const struct pod_reading *reading)
+{
+    const char *name = pod_annotation_or_label(reading, GROUP_KEY);
+
+    if (name)
+        pod_join(reading, &(struct membership){.gang = {.family = GODEL_FAMILY, .name = name}});
+}

@@ -126,3 +126,15 @@ bool volcano_group_write_status(struct text *out, const struct gang_object *grou
     group_patch_conditions(&patch, "type", &condition, NAMES("Scheduled", "Unschedulable"));
     return group_patch_end(&patch);
 }
+
+void volcano_read_membership(const struct pod_reading *reading)
+{
+    const char *name = pod_annotation_or_label(reading, GROUP_KEY);
+    struct membership membership = {
+        .gang = {.family = VOLCANO_FAMILY, .name = name},
+        .role = pod_annotation_or_label(reading, ROLE_KEY),
+    };
+
+    if (name)
+        pod_join(reading, &membership);
+}
