@@ -40,6 +40,8 @@ static void print_headline(const struct terminal *terminal, const struct plan *p
     }
     text_append(&line, "It asks for ");
     append_request(terminal, &line, &record->shape->request);
+    if (record->gang)
+        terminal_paint(terminal, &line, COLOUR_NONE, ", as a member of the gang %s", record->gang);
     text_append_char(&line, '.');
     print_wrapped(terminal, 2, &line);
 }

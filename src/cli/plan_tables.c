@@ -40,6 +40,33 @@ static void add_group_name(struct table *table, const struct pod_group *group)
     terminal_paint(table->terminal, cell, COLOUR_NONE, "%s", group->name);
 }
 
+/* Whether any of the groups that are shown is in a gang. */
+static bool shows_gangs(const struct pod_groups *groups, size_t shown)
+{
+    for (size_t i = 0; i < shown; i++) {
+        if (groups->list.items[i]->gang)
+            return true;
+    }
+    return false;
+}
+
+static void add_group_columns(struct table *table, bool with_gangs)
+{
+    table_add_column(table, "WORKLOAD", ALIGN_LEFT);
+    if (with_gangs)
+        table_add_column(table, "GANG", ALIGN_LEFT);
+    table_add_column(table, "PODS", ALIGN_RIGHT);
+}
+
+static void add_group_cells(struct table *table, const struct pod_group *group, bool with_gangs)
+{
+    add_group_name(table, group);
+    if (with_gangs)
+        table_add(table, group->gang ? COLOUR_NONE : COLOUR_FAINT, "%s",
+                  group->gang ? group->gang : "-");
+    table_add(table, COLOUR_NONE, "%zu", group->pods.count);
+}
+
 static void append_group_request(const struct terminal *terminal, struct text *out,
                                  const struct pod_group *group)
 {
@@ -71,17 +98,16 @@ static void print_placed(struct report *report)
 {
     const struct pod_groups *groups = &report->summary.placed;
     size_t shown = shown_of(report, groups->list.count, MOST_ROWS);
+    bool with_gangs = shows_gangs(groups, shown);
     struct table table = {.terminal = &report->terminal};
 
     print_title(&report->terminal, "Placed");
-    table_add_column(&table, "WORKLOAD", ALIGN_LEFT);
-    table_add_column(&table, "PODS", ALIGN_RIGHT);
+    add_group_columns(&table, with_gangs);
     table_add_column(&table, "NODES", ALIGN_WRAPPED);
     for (size_t i = 0; i < shown; i++) {
         const struct pod_group *group = groups->list.items[i];
 
-        add_group_name(&table, group);
-        table_add(&table, COLOUR_NONE, "%zu", group->pods.count);
+        add_group_cells(&table, group, with_gangs);
         add_group_nodes(report, &table, group);
     }
     table_print(&table);
@@ -212,6 +238,7 @@ static void print_cause(const struct report *report, const struct cause *cause)
     const struct terminal *terminal = &report->terminal;
     size_t count = cause->groups.list.count;
     size_t shown = shown_of(report, count, MOST_GROUPS_IN_CAUSE);
+    bool with_gangs = shows_gangs(&cause->groups, shown);
     struct table table = {.terminal = terminal};
     struct text line = {0};
 
@@ -221,14 +248,12 @@ static void print_cause(const struct report *report, const struct cause *cause)
     print_wrapped(terminal, 0, &line);
     terminal_paint(terminal, &line, COLOUR_NONE, "%s", cause->message);
     print_wrapped(terminal, 2, &line);
-    table_add_column(&table, "WORKLOAD", ALIGN_LEFT);
-    table_add_column(&table, "PODS", ALIGN_RIGHT);
+    add_group_columns(&table, with_gangs);
     table_add_column(&table, "EACH ASKS FOR", ALIGN_WRAPPED);
     for (size_t i = 0; i < shown; i++) {
         const struct pod_group *group = cause->groups.list.items[i];
 
-        add_group_name(&table, group);
-        table_add(&table, COLOUR_NONE, "%zu", group->pods.count);
+        add_group_cells(&table, group, with_gangs);
         append_group_request(terminal, table_add_cell(&table), group);
     }
     table_print(&table);

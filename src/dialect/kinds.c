@@ -6,6 +6,8 @@
 #include "dialect/kubernetes/objects.h"
 #include "dialect/kubernetes/pod_set.h"
 #include "dialect/kubernetes/priority.h"
+#include "dialect/kubernetes/scheduling_group.h"
+#include "dialect/volcano/hyper_node.h"
 #include "dialect/volcano/pod_group.h"
 #include "model/pod.h"
 
@@ -36,6 +38,24 @@ const struct kind kinds[] = {
      "/apis/" COSCHEDULING_FAMILY "/v1alpha1/podgroups", true, OBJECT_GANG,
      .decode = coscheduling_group_decode, .family = COSCHEDULING_FAMILY, .optional = true,
      .write_status = coscheduling_group_write_status},
+    {SCHEDULING_GROUP "/v1beta1", "PodGroup", "podgroups",
+     "/apis/" SCHEDULING_GROUP "/v1beta1/podgroups", true, OBJECT_GANG,
+     .decode = scheduling_group_decode, .family = SCHEDULING_GROUP, .optional = true,
+     .write_status = scheduling_write_initially_scheduled},
+    {SCHEDULING_GROUP "/v1alpha3", "PodGroup", "podgroups",
+     "/apis/" SCHEDULING_GROUP "/v1alpha3/podgroups", true, OBJECT_GANG,
+     .decode = scheduling_group_decode, .family = SCHEDULING_GROUP, .optional = true,
+     .write_status = scheduling_write_initially_scheduled, .stands_in = true},
+    {SCHEDULING_GROUP "/v1alpha2", "PodGroup", "podgroups",
+     "/apis/" SCHEDULING_GROUP "/v1alpha2/podgroups", true, OBJECT_GANG,
+     .decode = scheduling_group_decode, .family = SCHEDULING_GROUP, .optional = true,
+     .write_status = scheduling_write_scheduled, .stands_in = true},
+    {SCHEDULING_GROUP "/v1alpha1", "Workload", "workloads",
+     "/apis/" SCHEDULING_GROUP "/v1alpha1/workloads", true, OBJECT_GANG,
+     .decode = scheduling_workload_decode, .family = SCHEDULING_WORKLOAD_FAMILY, .optional = true},
+    {"topology.volcano.sh/v1alpha1", "HyperNode", "hypernodes",
+     "/apis/topology.volcano.sh/v1alpha1/hypernodes", false, OBJECT_NETWORK_DOMAIN,
+     .decode = hyper_node_decode, .optional = true},
 };
 
 const size_t kind_count = ARRAY_LEN(kinds);

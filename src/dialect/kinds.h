@@ -32,6 +32,9 @@ struct kind {
     bool (*write_status)(struct text *out, const struct gang_object *gang,
                          const struct gang_status *status, millis now);
     bool lacks_status_subresource;
+    /* It is another version of the kind before it in the table, and so has the same objects. A
+     * driver follows it only while the server has none of the versions before it. */
+    bool stands_in;
 };
 
 extern const struct kind kinds[];

@@ -9,16 +9,13 @@ static bool is_among(const char *name, const char *const *names)
     return *names != NULL;
 }
 
-static const struct gang_rules *read_rules(struct decoder *decoder,
-                                           const struct pod_group_format *format,
-                                           const struct value *value)
+const struct gang_rules *pod_group_finish_rules(const struct decoder *decoder, const char *kind,
+                                                struct gang_rules *draft)
 {
-    struct gang_rules *draft = gang_rules_draft();
     struct arena *arena = &draft->shared.arena;
 
-    format->read_spec(decoder, value_get(value, "spec"), draft);
     if (decoder->failed)
-        draft->problem = arena_atom(arena, arena_format(arena, "berth can't read the PodGroup: %s",
+        draft->problem = arena_atom(arena, arena_format(arena, "berth can't read the %s: %s", kind,
                                                         decoder_fault_without_line(decoder)));
     return gang_rules_intern(draft);
 }
@@ -35,9 +32,11 @@ struct object *pod_group_decode(const struct pod_group_format *format, const str
     read_mapping(&decoder, value, NAMES("apiVersion", "kind", "metadata", "spec", "status"));
 
     bool named = read_metadata(&decoder, value, true, options->default_namespace, &group->object);
+    struct gang_rules *draft = gang_rules_draft();
 
+    format->read_spec(&decoder, value_get(value, "spec"), draft);
     arena_slice(arena, &group->parts, 1);
-    group->parts.items[0].rules = read_rules(&decoder, format, value);
+    group->parts.items[0].rules = pod_group_finish_rules(&decoder, "PodGroup", draft);
     if (!named || (decoder.failed && options->manifest)) {
         object_free(&group->object);
         return NULL;
@@ -69,7 +68,8 @@ struct group_patch group_patch_begin(struct text *out, const struct gang_object 
     json_string(&patch.json, "uid", group->object.uid);
     json_end_object(&patch.json);
     json_begin_object(&patch.json, "status");
-    json_string(&patch.json, "phase", phase);
+    if (phase)
+        json_string(&patch.json, "phase", phase);
     return patch;
 }
 
@@ -109,15 +109,16 @@ static void write_condition(struct group_patch *patch, const char *name_key,
                             const struct group_condition *condition, const struct value *shown)
 {
     struct json_writer *json = &patch->json;
-    bool was_true = shows_text(shown, "status", "True");
-    const char *since = was_true ? value_text_at(shown, "lastTransitionTime") : NULL;
+    const char *truth = condition->is_false ? "False" : "True";
+    bool same_truth = shows_text(shown, "status", truth);
+    const char *since = same_truth ? value_text_at(shown, "lastTransitionTime") : NULL;
     char time[TIME_TEXT_SIZE];
 
-    patch->changes |= !was_true || !shows_text(shown, "reason", condition->reason) ||
+    patch->changes |= !same_truth || !shows_text(shown, "reason", condition->reason) ||
                       !shows_text(shown, "message", condition->message);
     json_begin_object(json, NULL);
     json_string(json, name_key, condition->name);
-    json_string(json, "status", "True");
+    json_string(json, "status", truth);
     json_string(json, "reason", condition->reason);
     json_string(json, "message", condition->message);
     json_string(json, "lastTransitionTime", since ? since : time_format(patch->now, time));

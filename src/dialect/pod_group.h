@@ -16,6 +16,9 @@ struct pod_group_format {
 /* As a kind's decoder. A fault in a group from the API server becomes its `problem`. */
 struct object *pod_group_decode(const struct pod_group_format *format, const struct value *value,
                                 const struct decode_options *options, struct error *error);
+/* Interns the draft. A fault that the decoder has met becomes its `problem`. */
+const struct gang_rules *pod_group_finish_rules(const struct decoder *decoder, const char *kind,
+                                                struct gang_rules *draft);
 bool pod_group_shows_phase(const struct gang_object *group, const char *phase);
 
 static inline int32_t members_in(const struct gang_status *status)
@@ -31,13 +34,15 @@ struct group_patch {
     bool changes;
 };
 
-/* A condition that is true. Dialects differ in the key that names it. */
+/* Dialects differ in the key that names a condition. */
 struct group_condition {
     const char *name;
     const char *reason;
     const char *message;
+    bool is_false;
 };
 
+/* The phase is NULL in a status that has none. */
 struct group_patch group_patch_begin(struct text *out, const struct gang_object *group,
                                      const char *phase, millis now);
 /* Sets running, succeeded and failed. */

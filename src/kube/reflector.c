@@ -319,6 +319,11 @@ struct reflector *reflector_start(struct kube_client *client,
     return reflector;
 }
 
+bool reflector_is_served(const struct reflector *reflector)
+{
+    return reflector->listed;
+}
+
 void reflector_destroy(struct reflector *reflector)
 {
     if (!reflector)

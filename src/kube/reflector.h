@@ -31,5 +31,7 @@ struct reflector_options {
 /* Copies the options and borrows the client. It calls on_list_begin before it returns. */
 struct reflector *reflector_start(struct kube_client *client,
                                   const struct reflector_options *options);
+/* Whether its last list came from the server, rather than ending empty for want of the kind. */
+bool reflector_is_served(const struct reflector *reflector);
 /* Accepts NULL. */
 void reflector_destroy(struct reflector *reflector);

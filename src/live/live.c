@@ -26,6 +26,7 @@ struct source {
 
 struct live {
     struct loop *loop;
+    struct kube_client *client;
     struct engine *engine;
     struct outlet outlet;
     SLICE(struct source) sources;
@@ -140,17 +141,20 @@ static void log_ready(const struct live *live)
     text_free(&counts);
 }
 
+static void settle_stand_in(struct source *source);
+
 static void on_list_end(void *context)
 {
     struct source *source = context;
 
+    settle_stand_in(source);
     apply_from(source, EVENT_LIST_END, NULL);
     if (!source->synced && --source->live->unsynced == 0)
         log_ready(source->live);
     source->synced = true;
 }
 
-static void start_source(struct source *source, struct kube_client *client)
+static void start_source(struct source *source)
 {
     struct reflector_options options = {
         .api_version = source->kind->api_version,
@@ -162,7 +166,26 @@ static void start_source(struct source *source, struct kube_client *client)
         .context = source,
     };
 
-    source->reflector = reflector_start(client, &options);
+    source->reflector = reflector_start(source->live->client, &options);
+}
+
+/* Follows the next version of the source's kind if the server lacks this one; else empties it. */
+static void settle_stand_in(struct source *source)
+{
+    struct live *live = source->live;
+    struct source *next = source + 1;
+
+    if (next == live->sources.items + live->sources.count || !next->kind->stands_in)
+        return;
+    if (source->reflector && !reflector_is_served(source->reflector)) {
+        if (!next->reflector)
+            start_source(next);
+        return;
+    }
+    reflector_destroy(next->reflector);
+    next->reflector = NULL;
+    on_list_begin(next);
+    on_list_end(next);
 }
 
 struct live *live_start(struct kube_client *client, struct engine *engine, size_t max_in_flight)
@@ -173,6 +196,7 @@ struct live *live_start(struct kube_client *client, struct engine *engine, size_
     assert(kind_count <= EVENT_MAX_SOURCES);
     *live = (struct live){
         .loop = loop,
+        .client = client,
         .engine = engine,
         .outlet = {writer_create(client, max_in_flight, wake, live), apply, live},
         .sources = {xcalloc(kind_count, sizeof(struct source)), kind_count},
@@ -183,7 +207,8 @@ struct live *live_start(struct kube_client *client, struct engine *engine, size_
     gethostname(live->outlet.host, sizeof(live->outlet.host) - 1);
     for (size_t i = 0; i < kind_count; i++) {
         live->sources.items[i] = (struct source){.live = live, .kind = &kinds[i]};
-        start_source(&live->sources.items[i], client);
+        if (!kinds[i].stands_in)
+            start_source(&live->sources.items[i]);
     }
     return live;
 }

@@ -5,6 +5,8 @@
 
 #include "codec/document.h"
 #include "dialect/kinds.h"
+#include "dialect/kubernetes/scheduling_group.h"
+#include "dialect/volcano/job.h"
 #include "offline/paths.h"
 
 struct reader {
@@ -20,6 +22,15 @@ static const char *spell_key(struct manifests *manifests, const char *kind, cons
     text_truncate(&manifests->scratch, 0);
     for (size_t i = 0; i < ARRAY_LEN(parts); i++)
         text_append(&manifests->scratch, parts[i]);
+    return text_string(&manifests->scratch);
+}
+
+static const char *spell_family_key(struct manifests *manifests, const char *kind,
+                                    const char *family, const char *namespace, const char *name)
+{
+    spell_key(manifests, kind, namespace, name);
+    if (family)
+        text_format(&manifests->scratch, " of %s", family);
     return text_string(&manifests->scratch);
 }
 
@@ -49,6 +60,7 @@ static void empty_manifest(struct manifests *manifests, struct manifest *manifes
     object_free(manifest->object);
     manifest->workload = NULL;
     manifest->object = NULL;
+    manifest->implied = false;
 }
 
 /* An empty manifest for the object: a new one, or the one that its namesake had. */
@@ -56,16 +68,13 @@ static struct manifest *claim_manifest(const struct reader *reader, const struct
                                        const char *family, const char *namespace, const char *name)
 {
     struct manifests *manifests = reader->manifests;
-
-    spell_key(manifests, value_text_at(object, "kind"), namespace, name);
-    if (family)
-        text_format(&manifests->scratch, " of %s", family);
-
-    const char *key = text_string(&manifests->scratch);
+    const char *key =
+        spell_family_key(manifests, value_text_at(object, "kind"), family, namespace, name);
     struct manifest *manifest = map_get_string(&manifests->others_by_key, key);
 
     if (manifest) {
-        note_object(reader, NOTE_REPLACED, object);
+        if (!manifest->implied)
+            note_object(reader, NOTE_REPLACED, object);
         empty_manifest(manifests, manifest);
         return manifest;
     }
@@ -108,26 +117,73 @@ static bool read_object(const struct reader *reader, const struct kind *kind,
     return true;
 }
 
+/* Takes the workload. The count is the field to blame if it has too many pods. */
+static bool add_workload(const struct reader *reader, const struct value *object,
+                         const char *family, struct workload *workload, const struct value *count,
+                         struct error *error)
+{
+    struct manifests *manifests = reader->manifests;
+
+    claim_manifest(reader, object, family, workload->namespace, workload->name)->workload =
+        workload;
+    manifests->replicas += workload_missing_pods(workload);
+    return manifests->replicas <= MANIFESTS_MAX_REPLICAS ||
+           value_fail(count, error,
+                      "this brings the workloads to %" PRId64 " pods, and the limit is %d",
+                      manifests->replicas, MANIFESTS_MAX_REPLICAS);
+}
+
 static bool read_workload(const struct reader *reader, const struct workload_kind *kind,
                           const struct value *object, struct error *error)
 {
-    struct manifests *manifests = reader->manifests;
-    struct workload *workload = workload_decode(kind, object, &manifests->classes, error);
-
-    if (!workload)
-        return false;
-    claim_manifest(reader, object, NULL, workload->namespace, workload->name)->workload = workload;
-    manifests->replicas += workload_missing_pods(workload);
-    if (manifests->replicas <= MANIFESTS_MAX_REPLICAS)
-        return true;
-
+    struct workload *workload = workload_decode(kind, object, &reader->manifests->classes, error);
     const struct value *spec = value_get(object, "spec");
     const struct value *count = value_get(spec, "replicas");
 
     count = count ? count : value_get(spec, "parallelism");
-    return value_fail(count ? count : spec, error,
-                      "this brings the workloads to %" PRId64 " pods, and the limit is %d",
-                      manifests->replicas, MANIFESTS_MAX_REPLICAS);
+    return workload && add_workload(reader, object, NULL, workload, count ? count : spec, error);
+}
+
+/* Adds an object that a controller would make, unless the input has the real one. */
+static bool read_implied_object(const struct reader *reader, const struct value *value,
+                                struct error *error)
+{
+    const struct kind *kind =
+        kind_find(value_text_at(value, "apiVersion"), value_text_at(value, "kind"));
+    struct object *object =
+        kind_decode(kind, value, &(struct decode_options){.manifest = true}, error);
+
+    if (!object)
+        return false;
+
+    const char *key = spell_family_key(reader->manifests, kind->name, object->family,
+                                       object->namespace, object->name);
+    struct manifest *manifest = map_get_string(&reader->manifests->others_by_key, key);
+
+    if (manifest && !manifest->implied) {
+        object_free(object);
+        return true;
+    }
+    manifest = claim_manifest(reader, value, object->family, object->namespace, object->name);
+    manifest->object = object;
+    manifest->implied = true;
+    return true;
+}
+
+static bool read_volcano_job(const struct reader *reader, const struct value *object,
+                             struct error *error)
+{
+    struct volcano_job job = {0};
+    bool ok = volcano_job_decode(&job, object, &reader->manifests->classes, error) &&
+              read_implied_object(reader, job.pod_group, error);
+
+    for (size_t i = 0; ok && i < job.tasks.count; i++) {
+        ok = add_workload(reader, object, VOLCANO_JOB_GROUP, job.tasks.items[i],
+                          value_at(object, "spec.tasks"), error);
+        job.tasks.items[i] = NULL;
+    }
+    volcano_job_free(&job);
+    return ok;
 }
 
 static bool read_priority_class(const struct reader *reader, const struct value *object,
@@ -242,7 +298,9 @@ static bool read_document(void *context, const struct value *object, struct erro
         return read_priority_class(reader, object, error);
     if (kind)
         return read_object(reader, kind, object, error);
-    return skip_object(reader, object, error);
+    if (is_volcano_job(object))
+        return read_volcano_job(reader, object, error);
+    return scheduling_holds_only_templates(object) || skip_object(reader, object, error);
 }
 
 static bool read_file(void *context, const char *file, struct error *error)

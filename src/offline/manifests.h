@@ -18,6 +18,7 @@ enum {
 struct manifest {
     struct object *object; /* NULL once the engine has it */
     struct workload *workload;
+    bool implied;       /* the input has not the object, but one whose controller would make it */
     size_t pods_before; /* how many pods came earlier in the input */
 };
 

@@ -33,6 +33,7 @@ struct pod *roster_hand_over(struct roster *roster, struct pod_record *record)
     record->pod = NULL;
     record->shape = shape_retain(pod->shape);
     record->node = roster_atom(roster, pod->node_name);
+    record->gang = pod->membership ? roster_atom(roster, pod->membership->gang.name) : NULL;
     return pod;
 }
 

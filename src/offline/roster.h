@@ -27,7 +27,8 @@ struct pod_record {
     struct pod *pod; /* owned; NULL once the engine has it */
     struct priority_request priority;
     const struct controller *controller; /* NULL for a bare pod */
-    const struct shape *shape;           /* a reference of its own, from roster_hand_over */
+    atom gang;                 /* its name, from roster_hand_over; NULL if the pod is in none */
+    const struct shape *shape; /* a reference of its own, from roster_hand_over */
 
     enum outcome outcome;
     enum reason reason;  /* PENDING */

@@ -24,15 +24,18 @@ static struct pod_group *find_group(struct builder *builder, struct pod_groups *
 
     text_truncate(key, 0);
     key_add_address(key, record->controller);
+    key_add_address(key, record->gang);
     if (!record->controller)
         text_append_bytes(key, record->id,
-                          builder->group_bare_pods ? stem_length(record->id) : strlen(record->id));
+                          builder->group_bare_pods || record->gang ? stem_length(record->id)
+                                                                   : strlen(record->id));
 
     struct pod_group *group = map_get_bytes(&groups->by_key, key->bytes, key->length);
 
     if (!group) {
         group = arena_new(arena, struct pod_group);
         group->controller = record->controller;
+        group->gang = record->gang;
         group->name = record->controller ? record->controller->id : record->id;
         group->request = &record->shape->request;
         map_put_bytes(&groups->by_key, arena_copy_bytes(arena, key->bytes, key->length),

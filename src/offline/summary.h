@@ -7,6 +7,7 @@
 struct pod_group {
     const struct controller *controller; /* NULL for bare pods */
     const char *name;                    /* an ID, or the IDs' common start and a star */
+    atom gang;                           /* NULL if its pods are in none */
     struct pod_records pods;
     const struct resources *request; /* of each pod; NULL if they differ */
 };
@@ -63,7 +64,8 @@ struct summary {
     size_t receiving_nodes;
 };
 
-/* Pods are grouped by controller; bare ones, if asked, by their names less any number. */
+/* Pods are grouped by controller and gang; bare ones, if asked or in a gang, by their names less
+ * any number. */
 void summary_build(struct summary *summary, const struct plan *plan, bool group_bare_pods);
 /* The nodes of a placed group, those with most of its pods first, in the summary's arena. */
 struct node_tallies summary_tally_nodes(struct summary *summary, const struct pod_group *group);

@@ -2,16 +2,6 @@
 #include "codec/time.h"
 #include "dialect/berth/sections.h"
 
-/* A duration that may be zero. */
-static millis read_period(struct decoder *decoder, const struct value *value, millis fallback)
-{
-    millis duration;
-
-    if (value && value->text && duration_parse(value->text, &duration) && duration == 0)
-        return 0;
-    return read_duration(decoder, value, fallback);
-}
-
 static void write_duration(struct arena *arena, struct value *section, const char *key,
                            millis duration)
 {
@@ -27,7 +17,7 @@ static void read_gangs(struct decoder *decoder, struct config *config, const str
 
     keep_each(config, read_mapping(decoder, value, NAMES("releaseAfter", "releaseBroken")));
     gangs->release_after =
-        read_period(decoder, value_get(value, "releaseAfter"), gangs->release_after);
+        read_duration(decoder, value_get(value, "releaseAfter"), gangs->release_after);
     if (release_broken)
         gangs->release_broken = read_bool(decoder, release_broken);
 }
@@ -51,10 +41,12 @@ static void read_reservation(struct decoder *decoder, struct config *config,
               read_mapping(decoder, value, NAMES("enabled", "delay", "maxPercent", "expiry")));
     if (enabled)
         reservation->enabled = read_bool(decoder, enabled);
-    reservation->delay = read_period(decoder, value_get(value, "delay"), reservation->delay);
+    reservation->delay = read_duration(decoder, value_get(value, "delay"), reservation->delay);
     reservation->max_percent =
         read_int32(decoder, value_get(value, "maxPercent"), 0, 100, reservation->max_percent);
     reservation->expiry = read_duration(decoder, value_get(value, "expiry"), reservation->expiry);
+    if (!reservation->expiry)
+        value_fail(value_get(value, "expiry"), decoder_fault(decoder), "must be more than 0s");
 }
 
 static void write_reservation(const struct policy *policy, struct arena *arena,

@@ -99,14 +99,14 @@ static struct group_condition condition_of(const struct gang_object *group,
                                            const struct gang_status *status)
 {
     if (status->started || group->shown_started)
-        return (struct group_condition){"Scheduled", "MinimumBound", ""};
+        return (struct group_condition){"Scheduled", "MinimumBound", .message = ""};
     if (status->timed_out)
-        return (struct group_condition){"Timeout", "ScheduleTimeout", status->message};
+        return (struct group_condition){"Timeout", "ScheduleTimeout", .message = status->message};
     if (members_in(status) < status->minimum)
-        return (struct group_condition){"Pending", "TooFewMembers", status->message};
+        return (struct group_condition){"Pending", "TooFewMembers", .message = status->message};
     return (struct group_condition){"PreScheduling",
                                     status->unschedulable ? "FailToScheduleUnit" : "EnoughMembers",
-                                    status->message};
+                                    .message = status->message};
 }
 
 bool godel_group_write_status(struct text *out, const struct gang_object *group,

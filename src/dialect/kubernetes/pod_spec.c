@@ -2,6 +2,7 @@
 
 #include "dialect/kubernetes/constraints.h"
 #include "dialect/kubernetes/request.h"
+#include "dialect/kubernetes/scheduling_group.h"
 #include "dialect/pod_readers.h"
 
 /* clang-format off */
@@ -13,7 +14,8 @@ static const char *const spec_fields[] = {
     "priorityClassName", "readinessGates", "resourceClaims", "resources", "restartPolicy",
     "runtimeClassName", "schedulerName", "schedulingGates", "securityContext", "serviceAccount",
     "serviceAccountName", "setHostnameAsFQDN", "shareProcessNamespace", "subdomain",
-    "terminationGracePeriodSeconds", "tolerations", "topologySpreadConstraints", "volumes", NULL,
+    "terminationGracePeriodSeconds", "tolerations", "topologySpreadConstraints", "volumes",
+    "schedulingGroup", "workloadRef", NULL,
 };
 
 static const char *const container_fields[] = {
@@ -179,6 +181,7 @@ void read_pod_spec(struct decoder *decoder, const struct value *value, bool has_
         SECONDS(read_int64(decoder, value_get(spec, "activeDeadlineSeconds"), 1, INT32_MAX, 0));
     pod->gates = read_gates(decoder, arena, value_get(spec, "schedulingGates"));
     pod->unsupported = find_unsupported(decoder, arena, spec, has_claims);
+    read_scheduling_group(decoder, spec, pod);
     pod_readers_run(value_get(value, "metadata"), pod, draft);
     pod->shape = shape_intern(draft);
 }

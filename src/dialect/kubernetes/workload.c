@@ -246,6 +246,15 @@ static bool decode_outline(struct workload *workload, const struct value *object
     return true;
 }
 
+static bool decode_template(struct workload *workload, const struct value *template,
+                            const struct template_context *context,
+                            struct priority_classes *classes, struct error *error)
+{
+    workload->template = pod_template_decode(template, context, error);
+    return workload->template && priority_request_decode(classes, value_get(template, "spec"),
+                                                         &workload->priority, error);
+}
+
 static bool decode_spec(struct workload *workload, const struct value *object,
                         struct priority_classes *classes, struct error *error)
 {
@@ -261,9 +270,7 @@ static bool decode_spec(struct workload *workload, const struct value *object,
     draft.template = value_require(draft.spec, "template", error);
     if (!draft.template || !workload->kind->decode(&draft, error))
         return false;
-    workload->template = pod_template_decode(draft.template, &draft.context, error);
-    return workload->template && priority_request_decode(classes, value_get(draft.template, "spec"),
-                                                         &workload->priority, error);
+    return decode_template(workload, draft.template, &draft.context, classes, error);
 }
 
 struct workload *workload_decode(const struct workload_kind *kind, const struct value *object,
@@ -274,6 +281,26 @@ struct workload *workload_decode(const struct workload_kind *kind, const struct 
     *workload = (struct workload){.kind = kind, .replicas = 1, .completions = WORKLOAD_ENDLESS};
     if (decode_outline(workload, object, error) && decode_spec(workload, object, classes, error))
         return workload;
+    workload_free(workload);
+    return NULL;
+}
+
+struct workload *workload_decode_part(const struct workload_kind *kind, const struct value *object,
+                                      const char *part, const struct value *template,
+                                      struct priority_classes *classes, struct error *error)
+{
+    struct workload *workload = xmalloc(sizeof(*workload));
+
+    *workload = (struct workload){
+        .kind = kind, .completions = WORKLOAD_ENDLESS, .numbering = NUMBERED_BY_NAME};
+    if (decode_outline(workload, object, error)) {
+        struct template_context context = {.namespace = workload->namespace,
+                                           .owner = {kind->name, workload->name, workload->uid}};
+
+        workload->name = arena_format(&workload->arena, "%s-%s", workload->name, part);
+        if (decode_template(workload, template, &context, classes, error))
+            return workload;
+    }
     workload_free(workload);
     return NULL;
 }

@@ -75,6 +75,11 @@ extern const size_t workload_kind_count;
 /* NULL on failure. */
 struct workload *workload_decode(const struct workload_kind *kind, const struct value *object,
                                  struct priority_classes *classes, struct error *error);
+/* One of several templates within an object, as a workload called NAME-PART whose pods are known by
+ * name. The kind needs no `decode`: the caller sets `replicas`. */
+struct workload *workload_decode_part(const struct workload_kind *kind, const struct value *object,
+                                      const char *part, const struct value *template,
+                                      struct priority_classes *classes, struct error *error);
 /* Accepts NULL. */
 void workload_free(struct workload *workload);
 

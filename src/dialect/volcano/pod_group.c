@@ -109,9 +109,11 @@ static const char *phase_of(const struct gang_object *group, const struct gang_s
 static struct group_condition condition_of(const char *phase, const struct gang_status *status)
 {
     if (string_equal(phase, "Running") || string_equal(phase, "Completed"))
-        return (struct group_condition){"Scheduled", "tasks in gang are ready to be scheduled", ""};
+        return (struct group_condition){"Scheduled", "tasks in gang are ready to be scheduled",
+                                        .message = ""};
     if (*status->message && (members_in(status) || !status->admitted))
-        return (struct group_condition){"Unschedulable", "NotEnoughResources", status->message};
+        return (struct group_condition){"Unschedulable", "NotEnoughResources",
+                                        .message = status->message};
     return (struct group_condition){0};
 }
 
