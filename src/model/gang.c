@@ -29,6 +29,7 @@ const struct gang_rules *gang_rules_intern(struct gang_rules *draft)
     struct text key = {0};
 
     key_add_number(&key, draft->minimum);
+    key_add_number(&key, draft->minimum_assumed);
     key_add_number(&key, (int64_t)draft->roles.count);
     VECTOR_EACH (role, &draft->roles) {
         key_add_address(&key, role->name);
@@ -58,6 +59,27 @@ const struct gang_rules *gang_rules_retain(const struct gang_rules *rules)
 {
     shared_retain(&rules->shared);
     return rules;
+}
+
+const struct gang_rules *gang_rules_combine(const struct gang_rules *rules,
+                                            const struct gang_rules *located)
+{
+    struct gang_rules *draft = gang_rules_draft();
+    struct shared own = draft->shared;
+
+    *draft = *rules;
+    draft->shared = own;
+    draft->spelling = (struct text){0};
+    draft->locality = located->locality;
+    draft->lenders[0] = gang_rules_retain(rules);
+    draft->lenders[1] = gang_rules_retain(located);
+    VECTOR_EACH (role, &draft->roles) {
+        if (role->shape) {
+            shape_retain(role->shape);
+            identity_retain(role->identity);
+        }
+    }
+    return gang_rules_intern(draft);
 }
 
 static void forget_spelling(struct gang_rules *rules)
@@ -92,6 +114,8 @@ void gang_rules_release(const struct gang_rules *rules)
         shape_release(role->shape);
         identity_release(role->identity);
     }
+    for (size_t i = 0; i < ARRAY_LEN(rules->lenders); i++)
+        gang_rules_release(rules->lenders[i]);
     forget_spelling((struct gang_rules *)rules);
     shared_free(&rules->shared);
 }

@@ -57,7 +57,8 @@ enum timeout_action {
 
 struct gang_rules {
     struct shared shared;
-    int32_t minimum; /* the roles' minimums apply as well, even if they add up to more */
+    int32_t minimum;      /* the roles' minimums apply as well, even if they add up to more */
+    bool minimum_assumed; /* the pod gave none, so any other member's rules come first */
     SLICE(struct role) roles;
     struct locality locality;
     enum timeout_action on_timeout;
@@ -68,7 +69,8 @@ struct gang_rules {
     bool needs_admission;
     struct resources minimum_resources;
     atom problem; /* a sentence, if the definition can't be honoured; its members wait with it */
-    struct text spelling; /* see gang_rules_remember; not part of the value */
+    const struct gang_rules *lenders[2]; /* references to those that it was combined from, if any */
+    struct text spelling;                /* see gang_rules_remember; not part of the value */
 };
 
 /* Names a gang within its namespace. */
@@ -94,6 +96,7 @@ struct membership {
     atom role;
     const struct gang_rules *rules; /* a reference, if the pod declares the gang itself */
     bool optional;                  /* while nothing defines the gang, the pod goes alone */
+    const char *advice; /* a constant: how to define the gang, if nothing does; may be NULL */
     struct start_mark mark;
 };
 
@@ -152,6 +155,9 @@ const struct gang_rules *gang_rules_intern(struct gang_rules *draft);
 const struct gang_rules *gang_rules_retain(const struct gang_rules *rules);
 /* Accepts NULL, and also discards a draft. */
 void gang_rules_release(const struct gang_rules *rules);
+/* A new reference to rules like the first, but with the locality of the second. */
+const struct gang_rules *gang_rules_combine(const struct gang_rules *rules,
+                                            const struct gang_rules *located);
 /* NULL if there is none. */
 const struct role *gang_rules_find_role(const struct gang_rules *rules, atom name);
 

@@ -8,4 +8,5 @@
 struct pod_set {
     struct object object;
     struct selector selector;
+    millis keep_room_for; /* as in a pod, for those of its pods that have none of their own */
 };

@@ -122,6 +122,7 @@ void berth_read_gang(const struct pod_reading *reading)
     struct membership membership = {
         .gang = {.family = FAMILY, .name = pod_label(reading, GANG_KEY)},
         .role = pod_label(reading, ROLE_KEY),
+        .advice = "set the annotation " MINIMUM_KEY " on a member",
     };
 
     if (!check_places(reading) || !membership.gang.name)
@@ -133,7 +134,8 @@ void berth_read_gang(const struct pod_reading *reading)
     if (read_minimums(reading, draft) &&
         read_levels(reading, REQUIRED_KEY, arena, &draft->locality.required) &&
         read_levels(reading, PREFERRED_KEY, arena, &draft->locality.preferred)) {
-        if (!draft->minimum && locality_is_set(&draft->locality))
+        draft->minimum_assumed = !draft->minimum && locality_is_set(&draft->locality);
+        if (draft->minimum_assumed)
             draft->minimum = 1;
         if (draft->minimum) {
             membership.rules = gang_rules_intern(draft);

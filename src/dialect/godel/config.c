@@ -39,7 +39,7 @@ static const struct key document_keys[MOST_KEYS] = {
     {"enableContentionProfiling", SETTING_CHANGED, "berth has no Go profiler"},
     {"tracer", SETTING_UNSUPPORTED, "berth sends no traces"},
     {"Tracer", SETTING_UNSUPPORTED, "berth sends no traces"},
-    {"reservationTimeOutSeconds", SETTING_UNSUPPORTED, "berth keeps no room for deleted pods"},
+    {"reservationTimeOutSeconds", SETTING_UNSUPPORTED, "berth takes reservation-ttl, or else 60 s"},
 };
 
 static const struct key profile_keys[MOST_KEYS] = {

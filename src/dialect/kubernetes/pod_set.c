@@ -1,5 +1,6 @@
 #include "dialect/kubernetes/pod_set.h"
 
+#include "dialect/godel/reservation.h"
 #include "dialect/kubernetes/selectors.h"
 #include "model/namespace.h"
 #include "model/pod_set.h"
@@ -100,6 +101,7 @@ static struct object *decode_pod_set(enum object_kind kind, const struct value *
                                                 kind == OBJECT_SERVICE ? service_fields : NULL);
 
         set->selector = read_pod_set_selector(&decoder, &set->object.arena, kind, spec);
+        set->keep_room_for = godel_room_kept_for(value_at(value, "metadata.annotations"));
     }
     return unless_faulty(&decoder, &set->object);
 }
