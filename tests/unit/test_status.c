@@ -48,11 +48,28 @@ static void test_a_new_cause_keeps_the_transition_time(void **state)
     text_free(&body);
 }
 
+static void test_an_eviction_and_a_failure_name_the_uid(void **state)
+{
+    const struct pod_reference pod = {"team", "a", "u"};
+    struct text body = {0};
+
+    (void)state;
+    status_write_deletion(&body, &pod);
+    assert_string_equal(body.bytes, "{\"preconditions\":{\"uid\":\"u\"}}");
+    text_truncate(&body, 0);
+    status_write_failed(&body, &pod, NOTICE_GANG_TIMED_OUT.reason, "late");
+    assert_string_equal(body.bytes,
+                        "{\"metadata\":{\"uid\":\"u\"},\"status\":{\"phase\":\"Failed\","
+                        "\"reason\":\"ResourceReservationTimeout\",\"message\":\"late\"}}");
+    text_free(&body);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_an_event_keeps_within_the_servers_limits),
         cmocka_unit_test(test_a_new_cause_keeps_the_transition_time),
+        cmocka_unit_test(test_an_eviction_and_a_failure_name_the_uid),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -26,6 +26,7 @@ int fake_api_setup(void **state)
 
     api->loop = loop_create();
     api->server = evhttp_new(loop_base(api->loop));
+    evhttp_set_allowed_methods(api->server, UINT16_MAX);
     evhttp_set_gencb(api->server, on_request, api);
     getsockname(
         evhttp_bound_socket_get_fd(evhttp_bind_socket_with_handle(api->server, "127.0.0.1", 0)),
