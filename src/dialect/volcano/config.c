@@ -10,7 +10,7 @@ static const struct action {
     bool preempts;
     const char *note;
 } actions[] = {
-    {"enqueue", SETTING_UNSUPPORTED, false, "berth doesn't admit PodGroups"},
+    {"enqueue", SETTING_CHANGED, false, "berth admits PodGroups whatever the actions"},
     {"allocate", SETTING_KEPT, false, NULL},
     {"backfill", SETTING_CHANGED, false, "pods that request nothing are placed like any other"},
     {"preempt", SETTING_UNSUPPORTED, true, "berth evicts no pods"},

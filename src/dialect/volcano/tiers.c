@@ -5,6 +5,14 @@
 #define NO_QUEUES "berth has no queues, and serves pods by priority and then age"
 #define NO_EVICTION "berth evicts no pods"
 
+/* For what berth does with any config. */
+static bool read_nothing(const struct tier_entry *entry)
+{
+    VALUE_EACH (argument, entry->arguments)
+        config_unsupported(entry->config, argument, "berth takes no arguments for this plugin");
+    return true;
+}
+
 /* A plugin with no reader is unsupported, and its note says what happens instead. One with both is
  * changed. */
 static const struct plugin_row {
@@ -19,15 +27,16 @@ static const struct plugin_row {
     {"resource-strategy-fit", volcano_read_strategy_fit,
      "every pod is scored as configured here; volcano.sh/resource-strategy-* annotations are not "
      "read"},
-    {"network-topology-aware", NULL, "berth doesn't read HyperNodes"},
+    {"network-topology-aware", read_nothing,
+     "gangs are always fitted to HyperNodes, and lone pods never"},
     {"task-topology", NULL, "berth doesn't place pods by their roles; use pod affinity"},
     {"numa-aware", NULL, "berth doesn't read Numatopology objects"},
     {"deviceshare", NULL, "berth hands out whole devices"},
     {"usage", NULL, "berth places pods by their requests, not by measured load"},
     {"extender", NULL, "berth calls no extenders"},
     /* Order and gangs */
-    {"priority", NULL, "pods are served by their own priority, but a PodGroup's is not read"},
-    {"gang", NULL, "each pod is placed alone"},
+    {"priority", read_nothing, "pods and PodGroups are always served by priority"},
+    {"gang", read_nothing, "a PodGroup always gets its minimum or nothing"},
     {"sla", NULL, "waiting times don't change the order"},
     /* Queues */
     {"drf", NULL, NO_QUEUES},
