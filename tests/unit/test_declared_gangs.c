@@ -1,7 +1,7 @@
 /* What pods, HyperNodes and Kubernetes' own groups are decoded to, and the tiers that follow. */
+#include "support/decoding.h"
 #include "support/test.h"
 
-#include "codec/document.h"
 #include "dialect/kinds.h"
 #include "dialect/kubernetes/template.h"
 #include "plugins/tiers.h"
@@ -17,32 +17,13 @@
 
 static struct arena arena;
 static struct error error;
-static VECTOR(struct object *) objects;
 
 static int release_all(void **state)
 {
     (void)state;
-    VECTOR_EACH (object, &objects)
-        object_free(*object);
-    vector_free(&objects);
+    release_kept_objects();
     arena_free(&arena);
     return 0;
-}
-
-static bool copy_out(void *context, const struct value *document, struct error *unused)
-{
-    (void)unused;
-    *(struct value **)context = value_copy(&arena, document);
-    return true;
-}
-
-static const struct value *parse(const char *yaml)
-{
-    struct value *value = NULL;
-    struct document_visitor visitor = {copy_out, (void *)&value, false};
-
-    assert_true(document_read_bytes("test", yaml, strlen(yaml), &visitor, &error));
-    return value;
 }
 
 /* As from the API server. */
@@ -52,15 +33,14 @@ static void *decode(const char *api_version, const char *kind, const char *name,
     const char *yaml =
         arena_format(&arena, "{metadata: {name: %s, uid: u1, %s}, %s}", name, metadata, rest);
 
-    return kind_decode(kind_find(api_version, kind), parse(yaml), &(struct decode_options){0},
-                       &error);
+    return kind_decode(kind_find(api_version, kind), parse_yaml(&arena, yaml),
+                       &(struct decode_options){0}, &error);
 }
 
 static void *kept(void *object)
 {
     assert_non_null(object);
-    vector_push(&objects, object);
-    return object;
+    return keep_object(object);
 }
 
 static const struct pod *pod_with(const char *labels, const char *annotations)
@@ -196,8 +176,10 @@ static void test_task_groups(void **state)
 static void test_stamped_pods_outlive_their_template(void **state)
 {
     struct pod_template *source = pod_template_decode(
-        parse("{metadata: {labels: {applicationId: a-uniqueautogen}, annotations: {" GROUPS(
-            "[" GROUP("a", 2) "]") "}}, spec: {activeDeadlineSeconds: 5, containers: [{}]}}"),
+        parse_yaml(
+            &arena,
+            "{metadata: {labels: {applicationId: a-uniqueautogen}, annotations: {" GROUPS(
+                "[" GROUP("a", 2) "]") "}}, spec: {activeDeadlineSeconds: 5, containers: [{}]}}"),
         &(struct template_context){0}, &error);
     const struct pod *pod = kept(pod_template_stamp(source, "p", NULL));
 

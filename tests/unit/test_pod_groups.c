@@ -1,6 +1,6 @@
+#include "support/decoding.h"
 #include "support/test.h"
 
-#include "codec/document.h"
 #include "codec/json.h"
 #include "dialect/berth/start_mark.h"
 #include "dialect/kinds.h"
@@ -13,38 +13,19 @@
 
 static struct arena arena;
 static struct error error;
-static VECTOR(struct object *) decoded;
 
 static int release_all(void **state)
 {
     (void)state;
-    VECTOR_EACH (object, &decoded)
-        object_free(*object);
-    vector_free(&decoded);
+    release_kept_objects();
     arena_free(&arena);
     return 0;
 }
 
-static bool keep(void *context, const struct value *document, struct error *unused)
-{
-    (void)unused;
-    *(const struct value **)context = value_copy(&arena, document);
-    return true;
-}
-
 static const void *decode(const struct kind *kind, const char *yaml, bool manifest)
 {
-    const struct value *value = NULL;
-
-    if (!document_read_bytes("f", yaml, strlen(yaml),
-                             &(struct document_visitor){keep, &value, false}, &error))
-        fail_msg("%s", error.message);
-
-    struct object *object =
-        kind_decode(kind, value, &(struct decode_options){.manifest = manifest}, &error);
-
-    vector_push(&decoded, object);
-    return object;
+    return keep_object(kind_decode(kind, parse_yaml(&arena, yaml),
+                                   &(struct decode_options){.manifest = manifest}, &error));
 }
 
 static const struct gang_object *group_with(const char *version, const char *fields, bool manifest)
