@@ -46,6 +46,13 @@ static inline bool list_holds(const struct list *list, const struct link *link)
     return link->previous || list->first == link;
 }
 
+/* Removes the link if it is in the list; it must be in no other. */
+static inline void list_discard(struct list *list, struct link *link)
+{
+    if (list_holds(list, link))
+        list_remove(list, link);
+}
+
 static inline void *link_owner(const struct link *link, size_t offset)
 {
     return link ? (char *)link - offset : NULL;

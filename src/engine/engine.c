@@ -1,7 +1,7 @@
 /* The engine's life, and the events that come in. */
 #include <assert.h>
 
-#include "engine/state.h"
+#include "engine/gang_start.h"
 
 static bool build_pipelines(struct engine *engine, struct error *error)
 {
@@ -24,6 +24,8 @@ struct engine *engine_create(struct policy *policy, struct error *error)
     world_init(&engine->world);
     engine->plugin_states = plugin_states_create(&engine->world);
     engine->placer.rankings.cluster = &engine->world.cluster;
+    engine->txn.cluster = &engine->world.cluster;
+    engine->holds.cluster = &engine->world.cluster;
     timers_init(&engine->timers);
     lanes_init(&engine->lanes, &engine->timers);
     if (!build_pipelines(engine, error)) {
@@ -39,6 +41,13 @@ void engine_destroy(struct engine *engine)
         return;
     LIST_EACH (task, &engine->tasks, struct task, link)
         task_remove(engine, task);
+    gangs_free(engine);
+    while (engine->holds.ranked.count)
+        hold_drop(engine, unit_hold_of(engine->holds.ranked.items[engine->holds.ranked.count - 1]),
+                  "");
+    holds_free(&engine->holds);
+    effects_free(&engine->incidents);
+    txn_free(&engine->txn);
     news_clear(&engine->news);
     placer_clear(&engine->placer);
     lanes_free(&engine->lanes);
@@ -50,15 +59,29 @@ void engine_destroy(struct engine *engine)
     free(engine);
 }
 
+static void put_node(struct engine *engine, const struct node *object,
+                     const struct object *replaced)
+{
+    /* A heartbeat must not cost a pass over the holds. */
+    if (!replaced || !node_equal((const struct node *)replaced, object))
+        holds_hide(&engine->holds);
+
+    int node = cluster_put_node(&engine->world.cluster, object);
+
+    if (node != NO_NODE) {
+        holds_vacate_node(engine, node, false);
+        news_of_node(&engine->news, node);
+    }
+}
+
 static void upsert_object(struct engine *engine, struct object *object, struct origin origin)
 {
     struct object *replaced = catalog_put(&engine->world.catalog, object, origin);
 
     if (object->kind == OBJECT_NODE) {
-        int node = cluster_put_node(&engine->world.cluster, (const struct node *)object);
-
-        if (node != NO_NODE)
-            news_of_node(&engine->news, node);
+        put_node(engine, (const struct node *)object, replaced);
+    } else if (object->kind == OBJECT_GANG || object->kind == OBJECT_PRIORITY_CLASS) {
+        gangs_note_object(engine, object);
     } else if (!replaced || !objects_alike(replaced, object)) {
         news_of_object(&engine->news);
     }
@@ -72,8 +95,12 @@ static void remove_object(struct engine *engine, const struct object *like)
     if (!object)
         return;
     if (object->kind == OBJECT_NODE) {
+        holds_vacate_node(engine, cluster_find_site(&engine->world.cluster, object->name)->index,
+                          true);
         cluster_remove_node(&engine->world.cluster, object->name);
         news_of_node(&engine->news, NO_NODE);
+    } else if (object->kind == OBJECT_GANG || object->kind == OBJECT_PRIORITY_CLASS) {
+        gangs_note_object(engine, object);
     } else {
         news_of_object(&engine->news);
     }
@@ -90,13 +117,22 @@ static void apply_upsert(struct engine *engine, const struct event *event)
         upsert_object(engine, event->object, origin);
 }
 
+static void delete_task(struct engine *engine, struct task *task)
+{
+    /* A watch would have shown the bind first. A relist may have missed it, and proves nothing. */
+    if (task->allocation.site && !task->allocation.bound)
+        gang_note_lost_bind(engine, task);
+    hold_for_replacement(engine, task);
+    task_remove(engine, task);
+}
+
 static void apply_delete(struct engine *engine, struct object *like)
 {
     if (like->kind == OBJECT_POD) {
         struct task *task = task_find(engine, like->uid);
 
         if (task)
-            task_remove(engine, task);
+            delete_task(engine, task);
     } else {
         remove_object(engine, like);
     }
@@ -133,12 +169,14 @@ static void end_list(struct engine *engine, int source)
     }
 }
 
-static void apply_bind_answer(struct engine *engine, const struct event *event)
+static void apply_answer(struct engine *engine, const struct event *event)
 {
     struct task *task = task_find(engine, event->pod_uid);
 
     if (task && event->type == EVENT_BIND_DONE)
         task_bind_done(engine, task, event->node);
+    else if (task && event->type == EVENT_EVICT_FAILED)
+        task_eviction_failed(engine, task);
     else if (task)
         task_bind_failed(engine, task, event->message);
 }
@@ -161,10 +199,9 @@ void engine_apply(struct engine *engine, const struct event *event, millis now)
         end_list(engine, event->source);
         break;
     case EVENT_EVICT_FAILED:
-        break;
     case EVENT_BIND_DONE:
     case EVENT_BIND_FAILED:
-        apply_bind_answer(engine, event);
+        apply_answer(engine, event);
         break;
     }
 }

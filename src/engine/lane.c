@@ -1,13 +1,4 @@
-#include "engine/lane.h"
-
-static bool unit_goes_before(const struct unit *a, const struct unit *b)
-{
-    if (a->priority != b->priority)
-        return a->priority > b->priority;
-    if (a->created != b->created)
-        return a->created < b->created;
-    return a->sequence < b->sequence;
-}
+#include "engine/state.h"
 
 static bool unit_before(const struct heap_entry *a, const struct heap_entry *b)
 {
@@ -36,7 +27,9 @@ static struct lane *create_lane(struct lanes *lanes, const struct lane_key *key)
     struct lane *lane = xcalloc(1, sizeof(*lane));
 
     lane->key = *key;
-    shape_retain(key->shape);
+    if (key->shape)
+        shape_retain(key->shape);
+    atom_retain(key->role);
     if (key->identity)
         identity_retain(key->identity);
     atom_retain(key->owner);
@@ -46,23 +39,18 @@ static struct lane *create_lane(struct lanes *lanes, const struct lane_key *key)
     return lane;
 }
 
-static void cancel_report(struct lanes *lanes, struct lane *lane)
-{
-    if (list_holds(&lanes->to_report, &lane->to_report))
-        list_remove(&lanes->to_report, &lane->to_report);
-}
-
 static void destroy_lane(struct lanes *lanes, struct lane *lane)
 {
     map_remove_bytes(&lanes->by_key, &lane->key, sizeof(lane->key));
     list_remove(&lanes->by_state[lane->state], &lane->in_state);
     heap_remove(&lanes->turns, &lane->turn);
-    cancel_report(lanes, lane);
+    list_discard(&lanes->to_report, &lane->to_report);
     timer_cancel(lanes->timers, &lane->wake_timer);
     timer_cancel(lanes->timers, &lane->announce_timer);
     shape_release(lane->key.shape);
     identity_release(lane->key.identity);
     atom_release(lane->key.owner);
+    atom_release(lane->key.role);
     heap_free(&lane->units);
     text_free(&lane->diagnosis.message);
     free(lane);
@@ -91,8 +79,9 @@ struct lane *lanes_join(struct lanes *lanes, struct unit *unit, const struct lan
     unit->lane = lane;
     heap_push(&lane->units, &unit->in_lane);
     list_append(&lane->untold, &unit->untold);
+    /* An older unit sees past holds that stopped the others. */
     if (lane_first(lane) == unit)
-        update_turn(lanes, lane);
+        lane_set_state(lanes, lane, LANE_AWAKE);
     lane_doubt_diagnosis(lanes, lane);
     return lane;
 }
@@ -104,8 +93,7 @@ void lanes_leave(struct lanes *lanes, struct unit *unit)
     if (!lane)
         return;
     unit->lane = NULL;
-    if (list_holds(&lane->untold, &unit->untold))
-        list_remove(&lane->untold, &unit->untold);
+    list_discard(&lane->untold, &unit->untold);
     heap_remove(&lane->units, &unit->in_lane);
     if (heap_top(&lane->units))
         update_turn(lanes, lane);
@@ -128,9 +116,25 @@ void lane_set_state(struct lanes *lanes, struct lane *lane, enum lane_state stat
     timer_cancel(lanes->timers, &lane->wake_timer);
     update_turn(lanes, lane);
     if (state == LANE_AWAKE)
-        cancel_report(lanes, lane);
+        list_discard(&lanes->to_report, &lane->to_report);
     else
         lane_doubt_diagnosis(lanes, lane);
+}
+
+static void wake(struct engine *engine, struct timer *timer)
+{
+    lane_set_state(&engine->lanes, CONTAINER_OF(timer, struct lane, wake_timer), LANE_AWAKE);
+}
+
+void lane_wake_at(struct lanes *lanes, struct lane *lane, millis due)
+{
+    timer_set(lanes->timers, &lane->wake_timer, due, wake);
+}
+
+void lane_tell_again(struct unit *unit)
+{
+    if (!list_holds(&unit->lane->untold, &unit->untold))
+        list_append(&unit->lane->untold, &unit->untold);
 }
 
 void lane_doubt_diagnosis(struct lanes *lanes, struct lane *lane)

@@ -10,25 +10,18 @@
 
 #include "engine/pipeline.h"
 #include "engine/timers.h"
+#include "engine/unit.h"
 #include "model/reason.h"
 
-struct task;
-
-/* What is placed in one go. Its owner embeds it. */
-struct unit {
-    struct heap_entry in_lane;
-    struct lane *lane; /* NULL unless it waits */
-    struct link untold;
-    uint64_t told_cause; /* the last cause reported; 0 for none */
-    int32_t priority;
-    millis created;
-    uint64_t sequence; /* order of arrival */
-};
-
 struct lane_key {
-    const struct shape *shape;
+    const struct shape *shape; /* NULL for a gang's unit */
     const struct pipeline *pipeline;
-    int64_t priority;
+    int32_t priority;
+    int32_t repair;
+    millis run_limit;
+    /* For a member whose gang decides where it may go, or holds room for it. */
+    const struct gang *gang;
+    atom role;
     /* These are NULL until a unit fails for a cause that its shape alone doesn't decide. */
     const struct identity *identity;
     atom owner;
@@ -57,11 +50,17 @@ struct lane {
     struct heap_entry turn; /* while awake */
     struct timer wake_timer;
 
+    /* When its first unit may reserve: see reservation.h. */
+    millis reserve_after;
+    millis reserve_backoff;
+    bool awaits_share;
+
     /* What its units are told while it sleeps: see reports.h. */
     struct diagnosis diagnosis;
     bool diagnosis_stale;
     bool announcement_owed; /* the cause has changed since its units were last all told */
-    millis announced_at;    /* 0 if they never were */
+    millis diagnosed_at;
+    millis announced_at; /* 0 if they never were */
     struct list untold;
     struct link to_report;
     struct timer announce_timer;
@@ -83,10 +82,14 @@ void lanes_free(struct lanes *lanes);
 struct lane *lanes_join(struct lanes *lanes, struct unit *unit, const struct lane_key *key);
 /* Does nothing to a unit that is in no lane. */
 void lanes_leave(struct lanes *lanes, struct unit *unit);
-/* The unit whose turn it is: the highest priority, then the oldest. NULL if all lanes sleep. */
+/* The unit whose turn it is; NULL if all lanes sleep. */
 struct unit *lanes_next(const struct lanes *lanes);
 
 void lane_set_state(struct lanes *lanes, struct lane *lane, enum lane_state state);
+/* For a lane that has just been put to sleep. */
+void lane_wake_at(struct lanes *lanes, struct lane *lane, millis due);
+/* Has the unit told its cause again, unless that is the one that it was last told. */
+void lane_tell_again(struct unit *unit);
 /* Notes that a sleeping lane's cause may have changed. */
 void lane_doubt_diagnosis(struct lanes *lanes, struct lane *lane);
 

@@ -1,6 +1,7 @@
 #include "engine/news.h"
 
-#include "engine/task.h"
+#include "engine/crew.h"
+#include "engine/gang.h"
 
 void news_of_room(struct news *news, int node)
 {
@@ -50,28 +51,22 @@ bool news_is_empty(const struct news *news)
     return !news->node_count && !news->pod_count && !news->anything;
 }
 
-static bool brings_room(const struct news *news, const struct lane *lane, struct placer *placer)
+static bool brings_room(const struct news *news, const struct task *task, struct placer *placer)
 {
-    if (news->many_nodes)
-        return true;
-    for (size_t i = 0; i < news->node_count; i++) {
+    for (size_t i = 0; !news->many_nodes && i < news->node_count; i++) {
         int node = news->nodes[i];
 
         if (placer->rankings.cluster->sites[node] &&
-            placer_node_takes(placer, lane->key.shape, lane->key.pipeline, node))
+            placer_node_takes(placer, task->pod->shape, task->pipeline, node))
             return true;
     }
-    return false;
+    return news->many_nodes;
 }
 
-static bool moves_hindrance(const struct news *news, const struct lane *lane, struct placer *placer)
+static bool moves_hindrance(const struct news *news, const struct task *task, struct placer *placer)
 {
-    const struct pod *pod = unit_task(lane_first(lane))->pod;
-
-    if (news->anything)
-        return true;
-
-    const struct pipeline *pipeline = placer_pipeline(placer, pod->shape, lane->key.pipeline);
+    const struct pod *pod = task->pod;
+    const struct pipeline *pipeline = placer_pipeline(placer, pod->shape, task->pipeline);
 
     VECTOR_EACH (stage, &pipeline->filters[SCOPE_CLUSTER]) {
         struct query query = stage_query(stage, pod->shape, pod);
@@ -84,20 +79,54 @@ static bool moves_hindrance(const struct news *news, const struct lane *lane, st
     return false;
 }
 
-void news_deliver(struct news *news, struct lanes *lanes, struct placer *placer)
+static bool helps_task(const struct news *news, const struct task *task, bool hindered,
+                       struct placer *placer)
 {
+    return (hindered && (news->anything || moves_hindrance(news, task, placer))) ||
+           brings_room(news, task, placer);
+}
+
+static bool helps(const struct news *news, const struct lane *lane, struct placer *placer)
+{
+    const struct unit *unit = lane_first(lane);
+    bool hindered = lane->state == LANE_HINDERED;
+
+    if (!unit->of_gang)
+        return helps_task(news, unit_task(unit), hindered, placer);
+
+    const struct crew *crew = unit_gang(unit)->crew;
+
+    VECTOR_EACH (kind, &crew->kinds) {
+        if (helps_task(news, kind->example, hindered, placer))
+            return true;
+    }
+    return false;
+}
+
+static void overlook_holds(const struct news *news, struct cluster *cluster, bool overlook)
+{
+    for (size_t i = 0; i < news->node_count; i++)
+        cluster_overlook_holds(cluster, news->nodes[i], overlook);
+}
+
+void news_deliver(struct news *news, struct cluster *cluster, struct lanes *lanes,
+                  struct placer *placer)
+{
+    /* Each lane sees other holds, so the hope is judged with none. */
+    overlook_holds(news, cluster, true);
     if (news->node_count || news->causes_changed) {
         LIST_EACH (lane, &lanes->by_state[LANE_SHORT_OF_ROOM], struct lane, in_state) {
-            if (brings_room(news, lane, placer))
+            if (helps(news, lane, placer))
                 lane_set_state(lanes, lane, LANE_AWAKE);
             else if (news->causes_changed)
                 lane_doubt_diagnosis(lanes, lane);
         }
     }
     LIST_EACH (lane, &lanes->by_state[LANE_HINDERED], struct lane, in_state) {
-        if (moves_hindrance(news, lane, placer) || brings_room(news, lane, placer))
+        if (helps(news, lane, placer))
             lane_set_state(lanes, lane, LANE_AWAKE);
     }
+    overlook_holds(news, cluster, false);
     news_clear(news);
 }
 

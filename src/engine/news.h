@@ -32,6 +32,7 @@ void news_of_pod(struct news *news, const struct pod *pod);
 void news_of_object(struct news *news);
 
 bool news_is_empty(const struct news *news);
-/* Wakes the lanes that the news could help, and forgets it. */
-void news_deliver(struct news *news, struct lanes *lanes, struct placer *placer);
+/* Wakes the lanes that the news could help, and forgets it. Gangs must be settled. */
+void news_deliver(struct news *news, struct cluster *cluster, struct lanes *lanes,
+                  struct placer *placer);
 void news_clear(struct news *news);

@@ -110,11 +110,11 @@ void stage_filter_all(const struct stage *stage, const struct query *query, stru
     }
 }
 
-bool stages_pass_node(const struct stages *filters, const struct shape *shape, int node,
-                      struct text *refusal)
+bool stages_pass_node(const struct stages *filters, const struct shape *shape,
+                      const struct pod *pod, int node, struct text *refusal)
 {
     VECTOR_EACH (stage, filters) {
-        struct query query = stage_query(stage, shape, NULL);
+        struct query query = stage_query(stage, shape, pod);
         enum filter_plan plan = stage_prepare_filter(stage, &query, refusal);
 
         if (plan == FILTER_REFUSE ||
@@ -122,6 +122,27 @@ bool stages_pass_node(const struct stages *filters, const struct shape *shape, i
             return false;
     }
     return true;
+}
+
+size_t pipeline_capacity(const struct pipeline *pipeline, const struct shape *shape, int node)
+{
+    size_t capacity = INT32_MAX;
+
+    VECTOR_EACH (stage, &pipeline->filters[SCOPE_NODE]) {
+        struct query query = stage_query(stage, shape, NULL);
+        size_t most = stage->plugin->capacity ? stage->plugin->capacity(&query, node) : capacity;
+
+        capacity = MIN(capacity, most);
+    }
+    return capacity;
+}
+
+bool pipeline_checks_all_resources(const struct pipeline *pipeline)
+{
+    const struct profile *profile = pipeline->profile;
+
+    return atoms_contain(&profile->filters, atom_find("NodeResourcesFit")) &&
+           !profile->ignored_resources.count && !profile->ignored_resource_groups.count;
 }
 
 bool stage_prepare_score(const struct stage *stage, const struct query *query)

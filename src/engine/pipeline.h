@@ -54,9 +54,13 @@ enum filter_plan stage_prepare_filter(const struct stage *stage, const struct qu
 /* Clears the nodes that a prepared filter turns down. why may be NULL. */
 void stage_filter_all(const struct stage *stage, const struct query *query, struct bitmap *nodes,
                       struct objections *why);
-/* Prepares and runs filters below SCOPE_CLUSTER on one node. */
-bool stages_pass_node(const struct stages *filters, const struct shape *shape, int node,
-                      struct text *refusal);
+/* Prepares and runs filters on one node. */
+bool stages_pass_node(const struct stages *filters, const struct shape *shape,
+                      const struct pod *pod, int node, struct text *refusal);
+/* How many pods of the shape a node that passes the SCOPE_NODE filters could take, at most. */
+size_t pipeline_capacity(const struct pipeline *pipeline, const struct shape *shape, int node);
+/* Whether every request must fit in what the node has left. */
+bool pipeline_checks_all_resources(const struct pipeline *pipeline);
 
 /* False if the score has nothing to say, or applies to no node. */
 bool stage_prepare_score(const struct stage *stage, const struct query *query);

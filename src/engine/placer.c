@@ -39,6 +39,7 @@ static const struct bitmap *find_candidates(struct placer *placer, const struct 
         if (!narrowed)
             bitmap_copy(candidates, &ranking->feasible);
         narrowed = true;
+        placer->hindered = true;
         if (plan == FILTER_REFUSE) {
             bitmap_clear_all(candidates);
             break;
@@ -77,6 +78,7 @@ int placer_choose(struct placer *placer, const struct request *request)
     const struct pod *pod = request->pod;
     struct ranking *ranking = find_ranking(placer, pod->shape, request->pipeline);
 
+    placer->hindered = false;
     if (!ranking->feasible_count)
         return NO_NODE;
 
@@ -101,6 +103,53 @@ int placer_choose(struct placer *placer, const struct request *request)
     return scan_best(candidates, totals ? totals : ranking->node_scores);
 }
 
+const struct bitmap *placer_candidates(struct placer *placer, const struct request *request)
+{
+    const struct ranking *ranking = find_ranking(placer, request->pod->shape, request->pipeline);
+
+    placer->hindered = false;
+    return ranking->feasible_count ? find_candidates(placer, request, ranking) : &ranking->feasible;
+}
+
+const struct ranking *placer_ranking(struct placer *placer, const struct shape *shape,
+                                     const struct pipeline *pipeline)
+{
+    return find_ranking(placer, shape, pipeline);
+}
+
+void placer_find_hopeful(struct placer *placer, const struct request *request, struct bitmap *out)
+{
+    const struct ranking *ranking = find_ranking(placer, request->pod->shape, request->pipeline);
+
+    bitmap_copy(out, &ranking->screen->passing);
+    if (request->within)
+        bitmap_and(out, request->within);
+    text_truncate(&placer->refusal, 0);
+    VECTOR_EACH (stage, &ranking->key.pipeline->filters[SCOPE_CLUSTER]) {
+        struct query query = stage_query(stage, request->pod->shape, request->pod);
+        enum filter_plan plan = stage_prepare_filter(stage, &query, &placer->refusal);
+
+        if (plan == FILTER_REFUSE)
+            bitmap_clear_all(out);
+        else if (plan == FILTER_RUN && stage->plugin->ignores_pods)
+            stage_filter_all(stage, &query, out, NULL);
+        else if (plan == FILTER_RUN && stage->plugin->rule_out)
+            stage->plugin->rule_out(&query, out, NULL);
+    }
+}
+
+bool placer_fits(struct placer *placer, const struct request *request, int node)
+{
+    const struct pod *pod = request->pod;
+    const struct pipeline *pipeline = placer_pipeline(placer, pod->shape, request->pipeline);
+
+    text_truncate(&placer->refusal, 0);
+    return stages_pass_node(&pipeline->filters[SCOPE_NODE], pod->shape, pod, node,
+                            &placer->refusal) &&
+           stages_pass_node(&pipeline->filters[SCOPE_CLUSTER], pod->shape, pod, node,
+                            &placer->refusal);
+}
+
 bool placer_has_room(struct placer *placer, const struct shape *shape,
                      const struct pipeline *pipeline)
 {
@@ -116,7 +165,7 @@ bool placer_node_takes(struct placer *placer, const struct shape *shape,
     pipeline = placer_pipeline(placer, shape, pipeline);
     text_truncate(&placer->refusal, 0);
     for (size_t i = 0; i < ARRAY_LEN(order); i++) {
-        if (!stages_pass_node(&pipeline->filters[order[i]], shape, node, &placer->refusal))
+        if (!stages_pass_node(&pipeline->filters[order[i]], shape, NULL, node, &placer->refusal))
             return false;
     }
     return true;
@@ -163,6 +212,10 @@ uint64_t placer_diagnose(struct placer *placer, const struct request *request, s
     text_append(&placer->refusal, text_string(&screen->refusal));
     if (!placer->refusal.length)
         count_objections(placer, request, &why);
+    if (request->within) {
+        bitmap_and_not(&placer->candidates, request->within);
+        objections_add(&why, OUTSIDE_BOUNDS, NULL, bitmap_count(&placer->candidates));
+    }
 
     text_format(message, "0/%zu nodes are available: ", node_count);
     if (placer->refusal.length) {

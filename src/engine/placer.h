@@ -11,7 +11,10 @@ struct placer {
     struct bitmap candidates;
     VECTOR(double) totals;
     struct text refusal;
+    bool hindered; /* whether a SCOPE_CLUSTER filter had a say in the last choice */
 };
+
+#define OUTSIDE_BOUNDS "node(s) were outside the gang's topology domain"
 
 /* All borrowed. */
 struct request {
@@ -26,6 +29,15 @@ const struct pipeline *placer_pipeline(struct placer *placer, const struct shape
                                        const struct pipeline *pipeline);
 /* The first of the feasible nodes with the highest total, or NO_NODE. */
 int placer_choose(struct placer *placer, const struct request *request);
+/* The feasible nodes; valid until the placer is next asked anything. */
+const struct bitmap *placer_candidates(struct placer *placer, const struct request *request);
+/* What the filters and scores below SCOPE_CLUSTER say of the shape; valid for as long. */
+const struct ranking *placer_ranking(struct placer *placer, const struct shape *shape,
+                                     const struct pipeline *pipeline);
+/* Sets *out to the nodes that might take the pod if other pods left them. */
+void placer_find_hopeful(struct placer *placer, const struct request *request, struct bitmap *out);
+/* Whether one of those nodes takes the pod as things stand. Uses no cache. */
+bool placer_fits(struct placer *placer, const struct request *request, int node);
 /* False if no pod of this shape fits anywhere, whatever else is true of it. */
 bool placer_has_room(struct placer *placer, const struct shape *shape,
                      const struct pipeline *pipeline);

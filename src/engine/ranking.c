@@ -139,7 +139,7 @@ static void judge_again(struct rankings *rankings, struct ranking *ranking, int 
         return;
 
     bool feasible = stages_pass_node(&ranking->key.pipeline->filters[SCOPE_NODE],
-                                     ranking->key.shape, node, &rankings->scratch_refusal);
+                                     ranking->key.shape, NULL, node, &rankings->scratch_refusal);
 
     if (feasible != bitmap_test(&ranking->feasible, node)) {
         bitmap_put(&ranking->feasible, node, feasible);

@@ -1,39 +1,9 @@
 #include "engine/reports.h"
 
-#include "base/hash.h"
-#include "engine/profiles.h"
-
 /* A cause that flaps must not rewrite the status of a whole backlog each time. */
 #define ANNOUNCEMENT_INTERVAL SECONDS(10)
-
-void diagnose_unit(struct engine *engine, const struct unit *unit, struct diagnosis *out)
-{
-    const struct task *task = unit_task(unit);
-    const struct pod *pod = task->pod;
-    struct text *message = &out->message;
-
-    text_truncate(message, 0);
-    if (pod->gates) {
-        out->reason = REASON_GATED;
-        text_format(message, "waiting for scheduling gates: %s", pod->gates);
-    } else if (pod->unsupported) {
-        out->reason = REASON_UNSUPPORTED;
-        text_append(message, pod->unsupported);
-    } else if (profiles_lack(engine, pod)) {
-        out->reason = REASON_UNKNOWN_PROFILE;
-        profiles_describe_lack(engine, pod, message);
-    } else if (task->bind_error) {
-        out->reason = REASON_BIND_FAILED;
-        text_format(message, "the bind failed, and will be tried again: %s", task->bind_error);
-    } else {
-        struct request request = {pod, task->pipeline, NULL};
-
-        out->reason = REASON_UNSCHEDULABLE;
-        out->cause = placer_diagnose(&engine->placer, &request, message) | 1;
-        return;
-    }
-    out->cause = hash_string(text_string(message), out->reason) | 1;
-}
+/* Diagnosing a gang means placing much of it, and each pod that ends may call for that. */
+#define GANG_DIAGNOSIS_INTERVAL SECONDS(2)
 
 static void reconsider(struct engine *engine, struct timer *timer)
 {
@@ -51,45 +21,76 @@ static void announce(struct engine *engine, struct lane *lane)
     }
     lane->announcement_owed = false;
     lane->announced_at = engine->now;
-    VECTOR_EACH (entry, &lane->units.entries) {
-        struct unit *unit = CONTAINER_OF(*entry, struct unit, in_lane);
-
-        if (!list_holds(&lane->untold, &unit->untold))
-            list_append(&lane->untold, &unit->untold);
-    }
+    VECTOR_EACH (entry, &lane->units.entries)
+        lane_tell_again(CONTAINER_OF(*entry, struct unit, in_lane));
 }
 
 static void refresh_diagnosis(struct engine *engine, struct lane *lane)
 {
     uint64_t last_cause = lane->diagnosis.cause;
+    millis allowed = lane->diagnosed_at + GANG_DIAGNOSIS_INTERVAL;
 
-    diagnose_unit(engine, lane_first(lane), &lane->diagnosis);
     lane->diagnosis_stale = false;
+    if (lane_first(lane)->of_gang && last_cause && !lane->untold.count && engine->now < allowed) {
+        timer_set(&engine->timers, &lane->announce_timer, allowed, reconsider);
+        return;
+    }
+    diagnose_unit(engine, lane_first(lane), &lane->diagnosis);
+    lane->diagnosed_at = engine->now;
+    if (lane_first(lane)->of_gang && lane->diagnosis.cause != last_cause)
+        gang_update_status(engine, unit_gang(lane_first(lane)));
     if (last_cause && lane->diagnosis.cause != last_cause)
         lane->announcement_owed = true;
     if (lane->announcement_owed)
         announce(engine, lane);
 }
 
-static size_t tell_units(struct lane *lane, size_t limit, struct effects *out)
+const struct diagnosis *reports_diagnosis(struct engine *engine, struct lane *lane)
 {
-    struct effect effect = {.type = EFFECT_WAITING, .reason = lane->diagnosis.reason};
-    size_t told = 0;
+    if (lane->state == LANE_AWAKE)
+        return NULL;
+    if (lane->diagnosis_stale)
+        refresh_diagnosis(engine, lane);
+    return &lane->diagnosis;
+}
 
-    LIST_EACH (unit, &lane->untold, struct unit, untold) {
-        if (told == limit)
-            break;
-        list_remove(&lane->untold, &unit->untold);
-        if (unit->told_cause == lane->diagnosis.cause)
-            continue;
-        unit->told_cause = lane->diagnosis.cause;
-        if (!effect.message)
-            effect.message = arena_copy(&out->arena, text_string(&lane->diagnosis.message));
-        effect.pod = unit_task(unit)->pod;
-        vector_push(&out->list, effect);
-        told++;
+struct telling {
+    const struct diagnosis *diagnosis;
+    const char *message; /* its copy among the effects, once there is one */
+    size_t limit;
+    struct effects *out;
+};
+
+/* False if there was no room to tell it. */
+static bool tell_task(struct telling *telling, struct task *task)
+{
+    const struct diagnosis *diagnosis = telling->diagnosis;
+
+    if (task->unit.told_cause == diagnosis->cause)
+        return true;
+    if (!telling->limit)
+        return false;
+    telling->limit--;
+    task->unit.told_cause = diagnosis->cause;
+    if (!telling->message)
+        telling->message = arena_copy(&telling->out->arena, text_string(&diagnosis->message));
+
+    struct effect effect = {EFFECT_WAITING, task->pod, .reason = diagnosis->reason,
+                            .message = telling->message};
+
+    vector_push(&telling->out->list, effect);
+    return true;
+}
+
+static bool tell_unit(struct telling *telling, const struct unit *unit)
+{
+    if (!unit->of_gang)
+        return tell_task(telling, unit_task(unit));
+    LIST_EACH (task, &unit_gang(unit)->members, struct task, in_gang) {
+        if (task_waits(task) && !task->unit.lane && !tell_task(telling, task))
+            return false;
     }
-    return told;
+    return true;
 }
 
 void reports_emit(struct engine *engine, size_t limit, struct effects *out)
@@ -98,10 +99,14 @@ void reports_emit(struct engine *engine, size_t limit, struct effects *out)
 
     while (limit && to_report->count) {
         struct lane *lane = LIST_FIRST_ITEM(to_report, struct lane, to_report);
+        struct telling telling = {reports_diagnosis(engine, lane), NULL, limit, out};
 
-        if (lane->diagnosis_stale)
-            refresh_diagnosis(engine, lane);
-        limit -= tell_units(lane, limit, out);
+        LIST_EACH (unit, &lane->untold, struct unit, untold) {
+            if (!tell_unit(&telling, unit))
+                break;
+            list_remove(&lane->untold, &unit->untold);
+        }
+        limit = telling.limit;
         list_remove(to_report, &lane->to_report);
         /* To the back, so that one long lane doesn't keep the others uninformed. */
         if (lane->untold.count)

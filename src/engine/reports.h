@@ -11,3 +11,8 @@
 void reports_emit(struct engine *engine, size_t limit, struct effects *out);
 /* Why the unit, which must not fit, waits as things stand. */
 void diagnose_unit(struct engine *engine, const struct unit *unit, struct diagnosis *out);
+/* The same for one pod, with the holds shown to its unit. Returns the cause, as placer_diagnose. */
+uint64_t diagnose_request(struct engine *engine, const struct request *request,
+                          struct text *message);
+/* Why a lane sleeps; NULL if it is awake. */
+const struct diagnosis *reports_diagnosis(struct engine *engine, struct lane *lane);

@@ -2,8 +2,11 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "engine/gang.h"
 #include "engine/news.h"
 #include "engine/task.h"
+#include "engine/unit_hold.h"
+#include "ledger/txn.h"
 
 struct source {
     uint32_t generation; /* of its latest list */
@@ -25,6 +28,14 @@ struct engine {
     uint64_t next_sequence;
     bool tasks_removed; /* since the caches were last trimmed */
 
+    struct gangs gangs;
+    struct holds holds;
+    struct map replacements;   /* the first hold of each chain, by key */
+    bool sure_starts_known;    /* see reservation.h */
+    bool reservation_on_offer; /* a share of the cluster may have come free */
+    struct effects incidents;
+
+    struct txn txn; /* empty between attempts */
     struct placer placer;
     struct timers timers;
     struct lanes lanes;

@@ -1,3 +1,4 @@
+#include "engine/gang_start.h"
 #include "engine/profiles.h"
 
 #define FIRST_BACKOFF SECONDS(1)
@@ -12,40 +13,68 @@ struct task *task_find(const struct engine *engine, const char *uid)
 
 bool task_waits(const struct task *task)
 {
-    return task->pipeline && !task->allocation.site && !task->pod->terminating;
+    return task->pipeline && !task->allocation.site && !task->pod->terminating &&
+           !pod_finished(task->pod);
 }
 
-struct lane_key task_lane_key(const struct task *task)
+bool task_is_ready(const struct task *task)
 {
-    return (struct lane_key){
-        .shape = task->pod->shape, .pipeline = task->pipeline, .priority = task->pod->priority};
+    return task_waits(task) && !(task->unit.lane && task->unit.lane->state == LANE_BARRED);
 }
 
-static void join_lane(struct engine *engine, struct task *task)
+bool task_is_staying(const struct task *task)
+{
+    return task->allocation.site && !task->pod->terminating && !task->evicting;
+}
+
+void task_wait_alone(struct engine *engine, struct task *task)
 {
     const struct pod *pod = task->pod;
-    struct lane_key key = task_lane_key(task);
-    bool barred = pod->gates || pod->unsupported || profiles_lack(engine, pod) || task->bind_error;
+    const struct gang *gang = task->gang;
+    struct lane_key key = {pod->shape, task->pipeline, pod->priority, .run_limit = pod->run_limit};
 
-    task->unit.priority = pod->priority;
-    task->unit.created = pod->object.created ? pod->object.created : NEVER;
-    if (barred)
+    task->unit.repair = gang && gang->unit.repair;
+    key.repair = task->unit.repair;
+    if (gang && (gang_locality(gang) || gang_declares_members(gang) || task->unit.repair)) {
+        key.gang = gang;
+        key.role = pod->membership->role;
+    }
+    if (pod->replacement_key)
         key.only = &task->unit;
-
-    struct lane *lane = lanes_join(&engine->lanes, &task->unit, &key);
-
-    if (barred)
-        lane_set_state(&engine->lanes, lane, LANE_BARRED);
+    lanes_join(&engine->lanes, &task->unit, &key);
 }
 
-/* Starts its wait afresh, or ends it. */
+void task_stop_waiting(struct engine *engine, struct task *task, const char *why)
+{
+    hold_drop(engine, task->unit.hold, why);
+    lanes_leave(&engine->lanes, &task->unit);
+}
+
+static void bar(struct engine *engine, struct task *task)
+{
+    struct lane_key key = {.only = &task->unit};
+
+    lane_set_state(&engine->lanes, lanes_join(&engine->lanes, &task->unit, &key), LANE_BARRED);
+}
+
+/* Starts its wait afresh, or ends it. A member is left for its gang to put in a lane. */
 static void requeue(struct engine *engine, struct task *task)
 {
-    lanes_leave(&engine->lanes, &task->unit);
+    const struct pod *pod = task->pod;
+
+    task_stop_waiting(engine, task, "the pod changed");
     free(task->bind_error);
     task->bind_error = NULL;
-    if (task_waits(task))
-        join_lane(engine, task);
+    task->unit.priority = pod->priority;
+    task->unit.repair = false;
+    if (task->gang)
+        gang_disturb(engine, task->gang);
+    if (!task_waits(task))
+        return;
+    if (pod->gates || pod->unsupported || profiles_lack(engine, pod))
+        bar(engine, task);
+    else if (!task->gang)
+        task_wait_alone(engine, task);
 }
 
 /* Room */
@@ -57,6 +86,7 @@ static void release_room(struct engine *engine, struct task *task)
     news_of_room(&engine->news, allocation_node(&task->allocation));
     news_of_pod(&engine->news, task->pod);
     cluster_release(&engine->world.cluster, &task->allocation);
+    engine->sure_starts_known = false;
 }
 
 static void take_room(struct engine *engine, struct task *task, const char *node, bool bound)
@@ -74,6 +104,7 @@ static void adopt_pod(struct engine *engine, struct task *task, struct pod *pod)
     task->allocation.pod = pod;
     task->pipeline = profiles_choose(engine, pod);
     map_put_string(&engine->tasks_by_uid, pod->object.uid, task);
+    gang_enrol(engine, task);
 }
 
 static struct task *create_task(struct engine *engine, struct pod *pod)
@@ -81,9 +112,12 @@ static struct task *create_task(struct engine *engine, struct pod *pod)
     struct task *task = xcalloc(1, sizeof(*task));
 
     task->unit.sequence = engine->next_sequence++;
+    task->unit.created = pod->object.created ? pod->object.created : NEVER;
+    task->unit.waiting_since = MIN(task->unit.created, engine->now);
+    task->placed_at = engine->now;
     list_append(&engine->tasks, &task->link);
     adopt_pod(engine, task, pod);
-    if (pod->node_name)
+    if (pod->node_name && !pod_finished(pod))
         take_room(engine, task, pod->node_name, true);
     requeue(engine, task);
     return task;
@@ -94,7 +128,10 @@ static bool placed_alike(const struct pod *a, const struct pod *b)
 {
     return a->shape == b->shape && a->identity == b->identity && a->terminating == b->terminating &&
            a->priority == b->priority && a->profile == b->profile && a->owner.uid == b->owner.uid &&
-           string_equal(a->gates, b->gates) && string_equal(a->unsupported, b->unsupported);
+           pod_finished(a) == pod_finished(b) && a->run_limit == b->run_limit &&
+           a->replacement_key == b->replacement_key &&
+           memberships_equal(a->membership, b->membership) && string_equal(a->gates, b->gates) &&
+           string_equal(a->unsupported, b->unsupported);
 }
 
 static void update_task(struct engine *engine, struct task *task, struct pod *pod)
@@ -103,10 +140,14 @@ static void update_task(struct engine *engine, struct task *task, struct pod *po
     const struct pipeline *old_pipeline = task->pipeline;
     atom held = task->allocation.site ? task->allocation.site->name : NULL;
     /* An update that shows no node is older than the bind, or than its answer. */
-    atom node = atom_retain(pod->node_name ? pod->node_name : held);
-    bool bound = pod->node_name || task->allocation.bound;
+    atom node = pod_finished(pod) ? NULL : atom_retain(pod->node_name ? pod->node_name : held);
+    bool bound = node && (pod->node_name || task->allocation.bound);
     bool changed = node != held || !placed_alike(old, pod);
 
+    if (old->gates)
+        task->unit.waiting_since = engine->now;
+    if (pod_finished(pod) && pod->terminating)
+        hold_for_replacement(engine, task);
     if (changed)
         release_room(engine, task);
     adopt_pod(engine, task, pod);
@@ -123,7 +164,10 @@ void task_upsert(struct engine *engine, struct pod *pod, struct origin origin)
 {
     struct task *task = task_find(engine, pod->object.uid);
 
-    if (pod_finished(pod)) {
+    if (pod_finished(pod) && !pod->membership) {
+        /* A kubelet reports a deleted pod finished before it lets the object go. */
+        if (task && pod->terminating)
+            hold_for_replacement(engine, task);
         if (task)
             task_remove(engine, task);
         object_free(&pod->object);
@@ -138,7 +182,8 @@ void task_upsert(struct engine *engine, struct pod *pod, struct origin origin)
 
 void task_remove(struct engine *engine, struct task *task)
 {
-    lanes_leave(&engine->lanes, &task->unit);
+    task_stop_waiting(engine, task, "the pod is gone");
+    gang_withdraw(engine, task);
     release_room(engine, task);
     map_remove_string(&engine->tasks_by_uid, task->pod->object.uid);
     list_remove(&engine->tasks, &task->link);
@@ -162,6 +207,8 @@ void task_bind_done(struct engine *engine, struct task *task, const char *node)
         requeue(engine, task);
     } else if (site) {
         task->allocation.bound = true;
+        if (task->gang)
+            gang_unsettle(engine, task->gang);
     }
 }
 
@@ -176,7 +223,10 @@ void task_bind_failed(struct engine *engine, struct task *task, const char *mess
 {
     if (!task->allocation.site || task->allocation.bound)
         return;
+    gang_note_lost_bind(engine, task);
     release_room(engine, task);
+    if (task->gang)
+        gang_disturb(engine, task->gang);
     if (!task_waits(task))
         return;
 
@@ -184,7 +234,28 @@ void task_bind_failed(struct engine *engine, struct task *task, const char *mess
 
     task->bind_failures++;
     task->bind_error = xstrdup(message ? message : "no cause was given");
-    join_lane(engine, task);
+    bar(engine, task);
     timer_set(&engine->timers, &task->unit.lane->wake_timer,
               engine->now + MIN(backoff, LONGEST_BACKOFF), end_backoff);
+}
+
+/* Eviction */
+
+void task_evict(struct engine *engine, struct task *task, const struct task *claimant,
+                const char *message, struct effects *out)
+{
+    struct effect effect = {EFFECT_EVICT, task->pod, .node = task->allocation.site->name,
+                            .message = message, .claimant = claimant ? claimant->pod : NULL};
+
+    task->evicting = true;
+    if (task->gang)
+        gang_disturb(engine, task->gang);
+    vector_push(&out->list, effect);
+}
+
+void task_eviction_failed(struct engine *engine, struct task *task)
+{
+    task->evicting = false;
+    if (task->gang)
+        gang_disturb(engine, task->gang);
 }

@@ -1,14 +1,18 @@
 /* task.h - the engine's record of one pod, keyed by UID, and how events change it.
  *
- * A task owns its pod. It exists from the pod's first sight until the pod finishes or is deleted.
+ * A task owns its pod. It exists from the pod's first sight until the pod is deleted, or finishes
+ * outside any gang.
  *
  * Invariants:
- *  - a pod seen bound holds room on that node, whoever placed it, and never moves;
- *  - a task waits in a lane exactly when it is berth's, holds no room and is not being deleted.
+ *  - a pod seen bound holds room on that node until it finishes, whoever placed it, and never
+ * moves;
+ *  - a task waits exactly when it is berth's, holds no room, and is neither finished nor being
+ *    deleted. It is then in a lane, unless its gang waits for it.
  */
 #pragma once
 
 #include "engine/lane.h"
+#include "model/effect.h"
 
 struct task {
     struct pod *pod;
@@ -17,7 +21,13 @@ struct task {
     struct allocation allocation;
     struct unit unit;
     const struct pipeline *pipeline; /* NULL for another scheduler's pod */
+    struct gang *gang;               /* may be NULL */
+    struct link in_gang;
+    millis placed_at; /* when berth placed it, or first saw it bound */
     uint32_t bind_failures;
+    bool arrived;     /* its gang has counted it as having had room */
+    bool evicting;    /* berth has asked for its deletion */
+    bool failing;     /* or for its phase to be Failed */
     char *bind_error; /* while it backs off after one */
 };
 
@@ -30,10 +40,25 @@ struct task *task_find(const struct engine *engine, const char *uid);
 void task_bind_done(struct engine *engine, struct task *task, const char *node);
 void task_bind_failed(struct engine *engine, struct task *task, const char *message);
 
-/* Whether the task belongs in a lane. */
+/* The claimant is NULL when a gang is released. The message must live in the effects' arena. */
+void task_evict(struct engine *engine, struct task *task, const struct task *claimant,
+                const char *message, struct effects *out);
+void task_eviction_failed(struct engine *engine, struct task *task);
+
 bool task_waits(const struct task *task);
-/* The key of the lane that it shares with all pods of its shape. */
-struct lane_key task_lane_key(const struct task *task);
+/* It waits, and nothing but room and its gang keeps it from being placed. */
+bool task_is_ready(const struct task *task);
+/* It has room, and is not on its way out. */
+bool task_is_staying(const struct task *task);
+/* Puts a ready task in the lane of all pods like it. */
+void task_wait_alone(struct engine *engine, struct task *task);
+/* Takes it out of its lane, and drops its hold. `why` is as for hold_drop. */
+void task_stop_waiting(struct engine *engine, struct task *task, const char *why);
+
+static inline struct task *allocation_task(const struct allocation *allocation)
+{
+    return CONTAINER_OF(allocation, struct task, allocation);
+}
 
 static inline struct task *unit_task(const struct unit *unit)
 {

@@ -67,6 +67,16 @@ static void hear_filters(struct hearing *hearing)
     }
 }
 
+static void turn_down_outsiders(struct hearing *hearing)
+{
+    struct bitmap outside = {0};
+
+    bitmap_copy(&outside, &hearing->feasible);
+    bitmap_and_not(&outside, hearing->request->within);
+    turn_down_all(hearing, &outside, OUTSIDE_BOUNDS);
+    bitmap_free(&outside);
+}
+
 /* A plugin that a profile uses twice is shown once, with the sum. */
 static void add_score(struct node_verdict *verdict, const char *plugin, double score)
 {
@@ -122,6 +132,8 @@ void verdicts_collect(struct placer *placer, const struct request *request, stru
     }
     bitmap_copy(&hearing.feasible, &cluster->present);
     hear_filters(&hearing);
+    if (request->within)
+        turn_down_outsiders(&hearing);
     BITMAP_EACH (node, &hearing.feasible) {
         hearing.by_node[node]->feasible = true;
         hearing.by_node[node]->scores.items =

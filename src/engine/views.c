@@ -1,4 +1,5 @@
 /* Read-only pictures of the engine's state. */
+#include "engine/node_groups.h"
 #include "engine/reports.h"
 #include "engine/verdicts.h"
 
@@ -21,23 +22,53 @@ void engine_view_nodes(const struct engine *engine, struct arena *arena, struct 
     }
 }
 
-static void explain_waiting(struct engine *engine, const struct task *task, struct arena *arena,
+/* The member's node, if the unit fits and it is among those placed. Otherwise the nodes are judged
+ * for it once all that do fit are placed, which shows what stopped the rest. */
+static int hear_member(struct engine *engine, struct crew *crew, const struct task *task,
+                       struct arena *arena, struct explanation *out)
+{
+    struct request request = {task->pod, task->pipeline, NULL};
+    struct bitmap bounds = {0};
+    struct search search;
+    int node = NO_NODE;
+
+    holds_show_to(engine, crew->unit);
+    search_begin(&search, engine, crew, NULL);
+    if (search_run(&search) == FIT_YES) {
+        node = allocation_node(&task->allocation);
+        search_undo(&search);
+    } else {
+        request.within = gang_find_obstacle(&search, &bounds).within;
+    }
+    verdicts_collect(&engine->placer, &request, arena, out);
+    search_undo(&search);
+    search_end(&search);
+    bitmap_free(&bounds);
+    return node;
+}
+
+static void explain_waiting(struct engine *engine, struct task *task, struct arena *arena,
                             struct explanation *out)
 {
-    const struct cluster *cluster = &engine->world.cluster;
-    struct request request = {task->pod, task->pipeline, NULL};
+    struct unit *unit = task->unit.lane ? &task->unit : &task->gang->unit;
     struct diagnosis diagnosis = {0};
 
-    if (task->unit.lane->state != LANE_BARRED) {
-        int node = placer_choose(&engine->placer, &request);
+    if (unit->of_gang && list_holds(&engine->gangs.unsettled, &task->gang->unsettled)) {
+        out->reason = REASON_MEMBERS_MISSING;
+        out->message = "its gang has just changed, and has not been looked at yet";
+        return;
+    }
+    if (unit->lane->state != LANE_BARRED) {
+        struct crew *lone = unit->of_gang ? NULL : crew_of_one(task);
+        int node = hear_member(engine, lone ? lone : task->gang->crew, task, arena, out);
 
-        verdicts_collect(&engine->placer, &request, arena, out);
+        crew_free(lone);
         if (node != NO_NODE) {
-            out->node = arena_copy(arena, cluster->sites[node]->name);
+            out->node = arena_copy(arena, engine->world.cluster.sites[node]->name);
             return;
         }
     }
-    diagnose_unit(engine, &task->unit, &diagnosis);
+    diagnose_unit(engine, unit, &diagnosis);
     out->reason = diagnosis.reason;
     out->message = arena_copy(arena, text_string(&diagnosis.message));
     text_free(&diagnosis.message);
@@ -46,7 +77,7 @@ static void explain_waiting(struct engine *engine, const struct task *task, stru
 bool engine_explain(struct engine *engine, const char *pod_uid, struct arena *arena,
                     struct explanation *out)
 {
-    const struct task *task = task_find(engine, pod_uid);
+    struct task *task = task_find(engine, pod_uid);
 
     if (!task)
         return false;
@@ -57,7 +88,7 @@ bool engine_explain(struct engine *engine, const char *pod_uid, struct arena *ar
         explain_waiting(engine, task, arena, out);
     } else {
         out->reason = REASON_UNSUPPORTED;
-        out->message = task->pipeline ? "the pod is being deleted"
+        out->message = task->pipeline ? "the pod has finished, or is being deleted"
                                       : arena_format(arena, "the pod is for the scheduler %s",
                                                      task->pod->scheduler_name);
     }

@@ -12,7 +12,7 @@ static void log_change(struct cluster *cluster, int node)
 static void set_used(struct column *column, int node, int64_t used)
 {
     column->used[node] = used;
-    column->room[node] = column->allocatable[node] - used;
+    column->room[node] = saturating_add(column->allocatable[node] - used, -column->held[node]);
 }
 
 static void add_usage(struct cluster *cluster, int node, const struct shape *shape)
@@ -125,6 +125,7 @@ static void widen_column(struct column *column, size_t old_width, size_t width)
 {
     column->allocatable = xrecalloc(column->allocatable, old_width, width, sizeof(int64_t));
     column->used = xrecalloc(column->used, old_width, width, sizeof(int64_t));
+    column->held = xrecalloc(column->held, old_width, width, sizeof(int64_t));
     column->room = xrecalloc(column->room, old_width, width, sizeof(int64_t));
 }
 
@@ -270,6 +271,31 @@ void cluster_release(struct cluster *cluster, struct allocation *allocation)
     drop_site_if_empty(cluster, site);
 }
 
+/* Holds */
+
+void cluster_hold(struct cluster *cluster, int node, const struct shape *shape, bool add)
+{
+    VECTOR_EACH (amount, &shape->request) {
+        struct column *column = cluster_column(cluster, amount->name);
+
+        if (column) {
+            column->held[node] += add ? held_amount(amount->value) : -held_amount(amount->value);
+            set_used(column, node, column->used[node]);
+        }
+    }
+    log_change(cluster, node);
+}
+
+void cluster_overlook_holds(struct cluster *cluster, int node, bool overlook)
+{
+    VECTOR_EACH (column, &cluster->columns) {
+        if (overlook)
+            column->room[node] = column->allocatable[node] - column->used[node];
+        else
+            set_used(column, node, column->used[node]);
+    }
+}
+
 void cluster_free(struct cluster *cluster)
 {
     assert(!cluster->allocation_count);
@@ -279,6 +305,7 @@ void cluster_free(struct cluster *cluster)
         atom_release(column->name);
         free(column->allocatable);
         free(column->used);
+        free(column->held);
         free(column->room);
     }
     vector_free(&cluster->columns);

@@ -31,6 +31,7 @@ struct site {
     const struct node *node;
     int index; /* NO_NODE while there is no node */
     struct list allocations;
+    size_t reserved_seats;
 };
 
 /* One pod's room. Its owner embeds it, zeroed, and sets the pod before adding it. */
@@ -47,7 +48,8 @@ struct column {
     bool is_gpu;
     int64_t *allocatable;
     int64_t *used;
-    int64_t *room; /* allocatable less used; may be negative */
+    int64_t *held; /* by the holds that the present viewer must respect: see holds.h */
+    int64_t *room; /* allocatable less used and held; may be negative */
 };
 
 /* Lets plugins keep counts that follow the ledger, through roll-backs too. Any may be NULL. An
@@ -99,7 +101,19 @@ void cluster_allocate_by_name(struct cluster *cluster, struct allocation *alloca
 /* Does nothing to an allocation that holds nothing. */
 void cluster_release(struct cluster *cluster, struct allocation *allocation);
 
+/* Adds the shape's request to what is held on the node, or takes it away. For holds.c. */
+void cluster_hold(struct cluster *cluster, int node, const struct shape *shape, bool add);
+/* Makes the node's room leave out what is held, or count it again. Caches are not told, so nothing
+ * but an uncached look at that node may come between the two calls. */
+void cluster_overlook_holds(struct cluster *cluster, int node, bool overlook);
+
 bool cluster_audit(const struct cluster *cluster, struct error *error);
+
+/* Far beyond any real node, and small enough that sums of what is held never overflow. */
+static inline int64_t held_amount(int64_t request)
+{
+    return MIN(request, INT64_C(1) << 50);
+}
 
 /* NULL if no node has ever offered the resource. Valid until the next node is put. */
 static inline struct column *cluster_column(const struct cluster *cluster, atom name)

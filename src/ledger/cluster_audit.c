@@ -13,7 +13,8 @@ static bool audit_column(const struct column *column, const struct site *site, s
     if (column->used[node] != used)
         return error_set(error, "node %s books %lld of %s, but its pods hold %lld", site->name,
                          (long long)column->used[node], column->name, (long long)used);
-    if (column->allocatable[node] != allocatable || column->room[node] != allocatable - used)
+    if (column->allocatable[node] != allocatable ||
+        column->room[node] != saturating_add(allocatable - used, -column->held[node]))
         return error_set(error, "node %s has the wrong room for %s", site->name, column->name);
     return true;
 }

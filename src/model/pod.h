@@ -59,3 +59,15 @@ static inline bool pod_finished(const struct pod *pod)
 {
     return pod->phase == POD_SUCCEEDED || pod->phase == POD_FAILED;
 }
+
+/* Pods of DaemonSets, and static ones, last as long as their node. */
+static inline bool pod_belongs_to_node(const struct pod *pod)
+{
+    return string_equal(pod->owner.kind, "DaemonSet") || string_equal(pod->owner.kind, "Node");
+}
+
+/* For two pods of one shape: whether every filter treats them alike. */
+static inline bool pods_fare_alike(const struct pod *a, const struct pod *b)
+{
+    return a == b || (a->identity == b->identity && a->owner.uid == b->owner.uid);
+}

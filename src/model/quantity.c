@@ -176,3 +176,17 @@ const char *amount_format_rounded(atom resource, int64_t amount,
         snprintf(buffer, QUANTITY_TEXT_SIZE, "%" PRId64 "%s", tenths / 10, suffix);
     return buffer;
 }
+
+void resources_describe(struct text *out, const struct resources *resources)
+{
+    size_t start = out->length;
+    char buffer[QUANTITY_TEXT_SIZE];
+
+    VECTOR_EACH (amount, resources) {
+        if (amount->name != RESOURCE_PODS)
+            text_format(out, "%s%s %s", out->length > start ? ", " : "", amount->name,
+                        amount_format(amount->name, amount->value, buffer));
+    }
+    if (out->length == start)
+        text_append(out, "nothing");
+}

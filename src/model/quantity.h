@@ -1,6 +1,7 @@
 /* quantity.h - Kubernetes quantities such as "1500m", "12Gi" and "1e3", read exactly. */
 #pragma once
 
+#include "base/text.h"
 #include "model/resources.h"
 
 /* Thousandths of a unit, rounded away from zero as the API server rounds them. The size is capped
@@ -20,3 +21,5 @@ const char *amount_format(atom resource, int64_t amount, char buffer[static QUAN
 /* Short, for tables, with at most one decimal above one unit: "250m", "1.5", "11.7Gi". */
 const char *amount_format_rounded(atom resource, int64_t amount,
                                   char buffer[static QUANTITY_TEXT_SIZE]);
+/* Appends "cpu 1500m, memory 12Gi", leaving out the count of pods. */
+void resources_describe(struct text *out, const struct resources *resources);

@@ -81,6 +81,12 @@ static bool filter(const struct query *query, int node, struct objections *why)
     return true;
 }
 
+static size_t capacity(const struct query *query, int node)
+{
+    (void)node;
+    return query->shape->ports.count ? 1 : SIZE_MAX;
+}
+
 const struct plugin node_ports_plugin = {
     .name = "NodePorts",
     .scope = SCOPE_NODE,
@@ -88,4 +94,5 @@ const struct plugin node_ports_plugin = {
     .destroy = destroy,
     .prepare_filter = prepare_filter,
     .filter = filter,
+    .capacity = capacity,
 };

@@ -66,6 +66,12 @@ struct plugin {
      * nodes other than its own. Without it, only changes to other kinds of object can. */
     bool (*affected_by)(const struct query *query, const struct identity *identity,
                         const struct shape *shape);
+    /* SCOPE_NODE: how many more pods of the shape a passing node could take, at most. */
+    size_t (*capacity)(const struct query *query, int node);
+    /* SCOPE_CLUSTER: clears the nodes that would fail however many pods left them. A filter that
+     * pods never sway sets the flag instead. */
+    void (*rule_out)(const struct query *query, struct bitmap *nodes, struct objections *why);
+    bool ignores_pods;
 
     /* False if the plugin has nothing to say about this pod. */
     bool (*prepare_score)(const struct query *query);

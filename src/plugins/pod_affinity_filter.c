@@ -125,6 +125,13 @@ static void filter_all(const struct query *query, struct bitmap *nodes, struct o
         object_to_all(why, obstacle_words[i], nodes, &state->barred[i]);
 }
 
+static void rule_out(const struct query *query, struct bitmap *nodes, struct objections *why)
+{
+    const struct state *state = query->state;
+
+    object_to_all(why, obstacle_words[OWN_AFFINITY], nodes, &state->barred[OWN_AFFINITY]);
+}
+
 static bool any_matches(const struct query *query, const struct pod_terms *terms,
                         const struct identity *identity)
 {
@@ -169,5 +176,6 @@ const struct plugin pod_affinity_filter_plugin = {
     .prepare_filter = prepare_filter,
     .filter = filter,
     .filter_all = filter_all,
+    .rule_out = rule_out,
     .affected_by = affected_by,
 };

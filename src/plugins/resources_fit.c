@@ -66,6 +66,19 @@ static void filter_all(const struct query *query, struct bitmap *nodes, struct o
     }
 }
 
+static size_t capacity(const struct query *query, int node)
+{
+    int64_t copies = INT32_MAX;
+
+    VECTOR_EACH (amount, &query->shape->request) {
+        const struct column *column = cluster_column(query->cluster, amount->name);
+
+        if (column && !is_ignored(query->profile, amount->name))
+            copies = MIN(copies, column->room[node] / amount->value);
+    }
+    return (size_t)MAX(copies, 0);
+}
+
 static int64_t percent_of(int64_t part, int64_t whole)
 {
     if (part <= INT64_MAX / MAX_SCORE)
@@ -160,6 +173,7 @@ const struct plugin resources_fit_plugin = {
     .destroy = destroy,
     .filter = filter,
     .filter_all = filter_all,
+    .capacity = capacity,
     .score = score,
     .score_all = score_all,
 };

@@ -83,6 +83,11 @@ static void filter_all(const struct query *query, struct bitmap *nodes, struct o
     object_to_all(why, too_skewed, nodes, &state->skewed);
 }
 
+static void rule_out(const struct query *query, struct bitmap *nodes, struct objections *why)
+{
+    object_to_all(why, unlabelled, nodes, &((const struct state *)query->state)->keyless);
+}
+
 static bool affected_by(const struct query *query, const struct identity *identity,
                         const struct shape *shape)
 {
@@ -124,5 +129,6 @@ const struct plugin spread_filter_plugin = {
     .prepare_filter = prepare_filter,
     .filter = filter,
     .filter_all = filter_all,
+    .rule_out = rule_out,
     .affected_by = affected_by,
 };

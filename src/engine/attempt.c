@@ -1,0 +1,255 @@
+#include "engine/attempt.h"
+
+#include "engine/gang_start.h"
+#include "engine/incidents.h"
+#include "engine/reservation.h"
+#include "engine/search.h"
+#include "engine/verdicts.h"
+
+/* Tracing */
+
+static bool is_traced(const struct engine *engine, const struct task *task)
+{
+    return engine->trace.out && strcmp(engine->trace.pod_uid, task->pod->object.uid) == 0;
+}
+
+/* The task must not have its room yet. */
+static void trace(struct engine *engine, const struct task *task, int node,
+                  const struct bitmap *within)
+{
+    struct request request = {task->pod, task->pipeline, within};
+    struct explanation *out = engine->trace.out;
+    atom name = engine->world.cluster.sites[node]->name;
+
+    *out = (struct explanation){.node = arena_copy(engine->trace.arena, name), .message = ""};
+    verdicts_collect(&engine->placer, &request, engine->trace.arena, out);
+    engine->trace.out = NULL;
+}
+
+/* Winds the search back to just before the traced member, and then plays it forward again. */
+static void trace_member(struct search *search)
+{
+    struct engine *engine = search->engine;
+    struct txn *txn = &engine->txn;
+    size_t index = search->mark;
+    VECTOR(struct txn_entry) later = {0};
+
+    while (index < txn->log.count &&
+           !is_traced(engine, allocation_task(txn->log.items[index].allocation)))
+        index++;
+    if (index == txn->log.count)
+        return;
+    for (size_t i = index; i < txn->log.count; i++)
+        vector_push(&later, txn->log.items[i]);
+    txn_undo(txn, index);
+    trace(engine, allocation_task(later.items[0].allocation), later.items[0].node,
+          search->crew->locality ? &search->bounds : NULL);
+    VECTOR_EACH (entry, &later)
+        txn_place(txn, entry->allocation, entry->node);
+    vector_free(&later);
+}
+
+/* Success */
+
+static void binding_start(struct engine *engine, struct task *const *tasks, size_t count,
+                          struct effects *out)
+{
+    (void)engine;
+    for (size_t i = 0; i < count; i++) {
+        struct effect bind = {EFFECT_BIND, tasks[i]->pod, .node = tasks[i]->allocation.site->name,
+                              .mark = task_start_mark(tasks[i])};
+
+        vector_push(&out->list, bind);
+    }
+}
+
+static void note_placed(struct engine *engine, struct task *task)
+{
+    lanes_leave(&engine->lanes, &task->unit);
+    task->placed_at = engine->now;
+    news_of_pod(&engine->news, task->pod);
+    incident_if_on_reserved_node(engine, task);
+    if (task->gang)
+        gang_note_placed(engine, task);
+}
+
+static void hold_for_absent_members(struct engine *engine, struct gang *gang)
+{
+    const struct crew *crew = gang->crew;
+
+    VECTOR_EACH (member, &crew->members) {
+        struct allocation *allocation = &member->task->allocation;
+
+        if (!member->absent)
+            continue;
+
+        const struct role *role = &gang->rules->roles.items[crew->kinds.items[member->kind].role];
+        struct seat seat = {allocation_node(allocation), role->shape, .role = role->name};
+
+        if (!gang->unit.hold)
+            hold_create(engine, HOLD_MEMBERS, &gang->unit, gang->hold_until);
+        cluster_release(&engine->world.cluster, allocation);
+        holds_add_seat(&engine->holds, &gang->unit.hold->hold, seat);
+        /* Members that wait alone can now see that the seat is theirs. */
+        news_of_room(&engine->news, seat.node);
+    }
+}
+
+static size_t start_gang(struct engine *engine, struct gang *gang, struct effects *out)
+{
+    VECTOR(struct task *) placed = {0};
+
+    txn_commit(&engine->txn);
+    VECTOR_EACH (member, &gang->crew->members) {
+        if (member_is_placed(member) && !member->absent) {
+            note_placed(engine, member->task);
+            vector_push(&placed, member->task);
+        }
+    }
+    hold_drop(engine, gang->unit.hold, "it was placed");
+    gang_begin_start(engine, gang);
+    hold_for_absent_members(engine, gang);
+    lanes_leave(&engine->lanes, &gang->unit);
+    gang_disturb(engine, gang);
+    binding_start(engine, placed.items, placed.count, out);
+
+    size_t count = placed.count;
+
+    vector_free(&placed);
+    return count;
+}
+
+/* Failure */
+
+static void sleep_until_helped(struct engine *engine, struct lane *lane, enum lane_state state)
+{
+    bool awaits_share = lane->awaits_share;
+
+    lane_set_state(&engine->lanes, lane, state);
+    if (!lane_first(lane)->hold && !awaits_share && lane->reserve_after > engine->now)
+        lane_wake_at(&engine->lanes, lane, lane->reserve_after);
+}
+
+/* Puts to sleep the units for which this one's failure speaks. */
+static void park_task(struct engine *engine, struct task *task)
+{
+    bool has_room = placer_has_room(&engine->placer, task->pod->shape, task->pipeline);
+    struct lane_key key = task->unit.lane->key;
+
+    if (has_room) {
+        key.identity = task->pod->identity;
+        key.owner = task->pod->owner.uid;
+        lanes_join(&engine->lanes, &task->unit, &key);
+    }
+    if (reservation_consider(engine, &task->unit)) {
+        key.only = &task->unit;
+        lanes_join(&engine->lanes, &task->unit, &key);
+    }
+    sleep_until_helped(engine, task->unit.lane, has_room ? LANE_HINDERED : LANE_SHORT_OF_ROOM);
+}
+
+static void park_gang(struct engine *engine, struct gang *gang, bool hindered)
+{
+    VECTOR_EACH (kind, &gang->crew->kinds) {
+        if (placer_has_room(&engine->placer, kind->example->pod->shape, kind->example->pipeline))
+            gang_note_partial_fit(engine, gang);
+    }
+    reservation_consider(engine, &gang->unit);
+    sleep_until_helped(engine, gang->unit.lane,
+                       hindered || gang->crew->locality ? LANE_HINDERED : LANE_SHORT_OF_ROOM);
+    gang_update_status(engine, gang);
+}
+
+/* Attempts */
+
+static size_t attempt_gang(struct engine *engine, struct gang *gang, struct effects *out)
+{
+    struct search search;
+    size_t placed = 0;
+
+    search_begin(&search, engine, gang->crew, NULL);
+
+    enum fit fit = search_run(&search);
+
+    gang->gave_up = fit == FIT_GAVE_UP;
+    if (fit == FIT_YES) {
+        trace_member(&search);
+        placed = start_gang(engine, gang, out);
+    } else {
+        park_gang(engine, gang, search.hindered);
+    }
+    search_end(&search);
+    return placed;
+}
+
+static bool place_within(struct engine *engine, struct task *task, const struct bitmap *within)
+{
+    int node = placer_choose(&engine->placer, &(struct request){task->pod, task->pipeline, within});
+
+    if (node == NO_NODE)
+        return false;
+    if (is_traced(engine, task))
+        trace(engine, task, node, within);
+    cluster_allocate(&engine->world.cluster, &task->allocation, node);
+    return true;
+}
+
+static bool place_in_seat(struct engine *engine, struct task *task, const struct unit_hold *hold)
+{
+    struct bitmap seats = {0};
+
+    bitmap_resize(&seats, engine->world.cluster.width);
+    hold_mark_seats(hold, task, &seats);
+
+    bool placed = place_within(engine, task, &seats);
+
+    bitmap_free(&seats);
+    return placed;
+}
+
+static bool place_near_gang(struct engine *engine, struct task *task)
+{
+    struct crew *crew = crew_of_one(task);
+    struct search search;
+
+    search_begin(&search, engine, crew, NULL);
+
+    bool placed = search_run(&search) == FIT_YES;
+
+    if (placed) {
+        trace_member(&search);
+        txn_commit(&engine->txn);
+    }
+    search_end(&search);
+    crew_free(crew);
+    return placed;
+}
+
+static size_t attempt_task(struct engine *engine, struct task *task, struct effects *out)
+{
+    struct unit_hold *seating = hold_with_seat_for(engine, task);
+    bool placed = seating && place_in_seat(engine, task, seating);
+
+    if (!placed && task->gang && gang_locality(task->gang))
+        placed = place_near_gang(engine, task);
+    else if (!placed)
+        placed = place_within(engine, task, NULL);
+    if (!placed) {
+        park_task(engine, task);
+        return 0;
+    }
+    note_placed(engine, task);
+    if (seating)
+        hold_give_seat(engine, seating, task);
+    hold_drop(engine, task->unit.hold, "it was placed");
+    binding_start(engine, &task, 1, out);
+    return 1;
+}
+
+size_t attempt_unit(struct engine *engine, struct unit *unit, struct effects *out)
+{
+    holds_show_to(engine, unit);
+    if (unit->of_gang)
+        return attempt_gang(engine, unit_gang(unit), out);
+    return attempt_task(engine, unit_task(unit), out);
+}

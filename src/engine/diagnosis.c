@@ -1,0 +1,139 @@
+/* Puts into words why a unit waits. */
+#include "base/hash.h"
+#include "engine/node_groups.h"
+#include "engine/profiles.h"
+#include "engine/reports.h"
+#include "model/quantity.h"
+
+/* No amount of waiting helps a pod that is larger than every node. */
+static void describe_oversize(const struct cluster *cluster, const struct shape *shape,
+                              struct text *message)
+{
+    char asked[QUANTITY_TEXT_SIZE];
+    char offered[QUANTITY_TEXT_SIZE];
+
+    VECTOR_EACH (amount, &shape->request) {
+        const struct column *column = cluster_column(cluster, amount->name);
+        int64_t largest = 0;
+
+        for (size_t node = 0; column && node < cluster->width && largest < amount->value; node++)
+            largest = MAX(largest, column->allocatable[node]);
+        if (largest && largest < amount->value)
+            text_format(message, " It asks for %s %s, and the largest node has %s.",
+                        amount_format(amount->name, amount->value, asked), amount->name,
+                        amount_format(amount->name, largest, offered));
+    }
+}
+
+static void append_holder(struct text *message, const struct unit_hold *hold)
+{
+    const struct unit *unit = hold->unit;
+
+    if (!unit)
+        text_format(message, "the next pod with the key %s", hold->replaces.key);
+    else if (unit->of_gang)
+        text_format(message, "the gang %s/%s", unit_gang(unit)->key.namespace,
+                    unit_gang(unit)->key.name.name);
+    else
+        text_format(message, "%s/%s", unit_task(unit)->pod->object.namespace,
+                    unit_task(unit)->pod->object.name);
+}
+
+static bool would_fit_but_for_holds(struct engine *engine, const struct request *request, int node)
+{
+    struct cluster *cluster = &engine->world.cluster;
+
+    cluster_overlook_holds(cluster, node, true);
+
+    bool fits = placer_node_takes(&engine->placer, request->pod->shape, request->pipeline, node);
+
+    cluster_overlook_holds(cluster, node, false);
+    return fits && (!request->within || bitmap_test(request->within, node)) &&
+           !placer_node_takes(&engine->placer, request->pod->shape, request->pipeline, node);
+}
+
+/* A node that looks free to its user but is not needs saying. */
+static bool describe_hold(struct engine *engine, const struct request *request,
+                          struct text *message)
+{
+    VECTOR_EACH (hold, &engine->holds.ranked) {
+        for (size_t i = 0; (*hold)->applied && i < (*hold)->seats.count; i++) {
+            int node = (*hold)->seats.items[i].node;
+
+            if (!would_fit_but_for_holds(engine, request, node))
+                continue;
+            text_format(message, " Room on %s is held for ",
+                        engine->world.cluster.sites[node]->name);
+            append_holder(message, unit_hold_of(*hold));
+            text_append(message, ".");
+            return true;
+        }
+    }
+    return false;
+}
+
+uint64_t diagnose_request(struct engine *engine, const struct request *request,
+                          struct text *message)
+{
+    uint64_t cause = placer_diagnose(&engine->placer, request, message);
+
+    if (!engine->world.cluster.node_count)
+        return cause;
+    describe_oversize(&engine->world.cluster, request->pod->shape, message);
+    return describe_hold(engine, request, message) ? hash_string("held", cause) : cause;
+}
+
+static uint64_t diagnose_task(struct engine *engine, struct task *task, struct text *message)
+{
+    struct request request = {task->pod, task->pipeline, NULL};
+    struct bitmap bounds = {0};
+
+    holds_show_to(engine, &task->unit);
+    if (task->gang && gang_locality(task->gang)) {
+        struct crew *crew = crew_of_one(task);
+        struct search search;
+
+        search_begin(&search, engine, crew, NULL);
+        node_groups_find_nearest(&search, &bounds);
+        search_end(&search);
+        crew_free(crew);
+        request.within = &bounds;
+    }
+
+    uint64_t cause = diagnose_request(engine, &request, message);
+
+    bitmap_free(&bounds);
+    return cause;
+}
+
+void diagnose_unit(struct engine *engine, const struct unit *unit, struct diagnosis *out)
+{
+    text_truncate(&out->message, 0);
+    if (unit->of_gang) {
+        gang_diagnose(engine, unit_gang(unit), out);
+        return;
+    }
+
+    struct task *task = unit_task(unit);
+    const struct pod *pod = task->pod;
+    struct text *message = &out->message;
+
+    if (pod->gates) {
+        out->reason = REASON_GATED;
+        text_format(message, "waiting for scheduling gates: %s", pod->gates);
+    } else if (pod->unsupported) {
+        out->reason = REASON_UNSUPPORTED;
+        text_append(message, pod->unsupported);
+    } else if (profiles_lack(engine, pod)) {
+        out->reason = REASON_UNKNOWN_PROFILE;
+        profiles_describe_lack(engine, pod, message);
+    } else if (task->bind_error) {
+        out->reason = REASON_BIND_FAILED;
+        text_format(message, "the bind failed, and will be tried again: %s", task->bind_error);
+    } else {
+        out->reason = REASON_UNSCHEDULABLE;
+        out->cause = diagnose_task(engine, task, message) | 1;
+        return;
+    }
+    out->cause = hash_string(text_string(message), out->reason) | 1;
+}

@@ -1,0 +1,248 @@
+#include "engine/reservation.h"
+
+#include "engine/incidents.h"
+#include "engine/search.h"
+
+#define FIRST_RETRY SECONDS(15)
+#define LONGEST_RETRY SECONDS(600)
+
+/* Planning */
+
+struct drainer {
+    struct clearer clearer;
+    struct engine *engine;
+    const struct crew *crew;
+};
+
+/* Draining a node that another has reserved would only queue behind that one. */
+static bool appraise(struct clearer *clearer, const struct task *member, int node, struct cost *out)
+{
+    const struct cluster *cluster = &((struct drainer *)clearer)->engine->world.cluster;
+
+    *out = (struct cost){0};
+    VECTOR_EACH (amount, &member->pod->shape->request) {
+        const struct column *column = cluster_column(cluster, amount->name);
+
+        if (!column || column->held[node] || column->allocatable[node] < amount->value)
+            return false;
+        if (column->room[node] < amount->value)
+            out->parts[0] += 1 - (double)column->room[node] / (double)amount->value;
+    }
+    return true;
+}
+
+static bool clear(struct clearer *clearer, const struct task *member, int node)
+{
+    const struct drainer *drainer = (struct drainer *)clearer;
+    struct engine *engine = drainer->engine;
+    struct request request = {member->pod, member->pipeline, NULL};
+    size_t mark = txn_mark(&engine->txn);
+
+    LIST_EACH (allocation, &engine->world.cluster.sites[node]->allocations, struct allocation,
+               on_site) {
+        const struct task *task = allocation_task(allocation);
+        bool own = task->gang && task->gang == drainer->crew->gang && !task->pod->terminating;
+
+        if (!own && !pod_belongs_to_node(task->pod))
+            txn_remove(&engine->txn, allocation);
+    }
+    if (placer_fits(&engine->placer, &request, node))
+        return true;
+    txn_undo(&engine->txn, mark);
+    return false;
+}
+
+static struct cost total(struct clearer *clearer)
+{
+    struct cost cost = {0};
+
+    VECTOR_EACH (entry, &((struct drainer *)clearer)->engine->txn.log)
+        cost.parts[0] += entry->removed;
+    return cost;
+}
+
+struct seats {
+    struct seat *items;
+    size_t count;
+    size_t capacity;
+};
+
+static int compare_seats(const void *first, const void *second)
+{
+    const struct seat *a = first;
+    const struct seat *b = second;
+    uint64_t sequence_a = a->claimant ? allocation_task(a->claimant)->unit.sequence : UINT64_MAX;
+    uint64_t sequence_b = b->claimant ? allocation_task(b->claimant)->unit.sequence : UINT64_MAX;
+
+    return a->node != b->node ? COMPARE(a->node, b->node) : COMPARE(sequence_a, sequence_b);
+}
+
+/* Leaves the seats sorted by node, or none if the unit couldn't fit even once pods end. */
+static void plan_seats(struct engine *engine, struct crew *crew, struct seats *out)
+{
+    struct drainer drainer = {{appraise, clear, total}, engine, crew};
+    struct search search;
+
+    search_begin(&search, engine, crew, &drainer.clearer);
+    if (search_run(&search) == FIT_YES) {
+        VECTOR_EACH (member, &crew->members) {
+            const struct allocation *allocation = &member->task->allocation;
+            struct seat seat = {allocation_node(allocation), allocation->pod->shape,
+                                .claimant = member->absent ? NULL : allocation};
+
+            if (member_is_placed(member))
+                vector_push(out, seat);
+        }
+        vector_sort(out, compare_seats);
+    }
+    search_undo(&search);
+    search_end(&search);
+}
+
+/* The cap */
+
+static size_t node_allowance(const struct engine *engine)
+{
+    return engine->world.cluster.node_count * (size_t)engine->policy->reservation.max_percent / 100;
+}
+
+static size_t nodes_reserved_ahead(const struct engine *engine, const struct unit *unit)
+{
+    struct standing standing = unit_standing(unit);
+    size_t count = 0;
+
+    VECTOR_EACH (hold, &engine->holds.ranked) {
+        if (!standing_before(&(*hold)->standing, &standing))
+            break;
+        count += unit_hold_of(*hold)->node_count;
+    }
+    return count;
+}
+
+static void drop_those_past_the_cap(struct engine *engine)
+{
+    size_t reserved = 0;
+
+    for (size_t i = 0; i < engine->holds.ranked.count; i++) {
+        struct unit_hold *hold = unit_hold_of(engine->holds.ranked.items[i]);
+
+        if (!reserved || !hold->node_count ||
+            reserved + hold->node_count <= node_allowance(engine)) {
+            reserved += hold->node_count;
+            continue;
+        }
+        if (hold->unit->lane)
+            hold->unit->lane->awaits_share = true;
+        hold_drop(engine, hold, "an earlier unit needs the share of the cluster");
+        i--;
+    }
+}
+
+void reservations_offer(struct engine *engine)
+{
+    static const enum lane_state sleeping[] = {LANE_SHORT_OF_ROOM, LANE_HINDERED};
+    struct lane *first = NULL;
+
+    if (!engine->reservation_on_offer)
+        return;
+    engine->reservation_on_offer = false;
+    for (size_t i = 0; i < ARRAY_LEN(sleeping); i++) {
+        LIST_EACH (lane, &engine->lanes.by_state[sleeping[i]], struct lane, in_state) {
+            if (lane->awaits_share &&
+                (!first || unit_goes_before(lane_first(lane), lane_first(first))))
+                first = lane;
+        }
+    }
+    if (first)
+        lane_set_state(&engine->lanes, first, LANE_AWAKE);
+}
+
+/* Reserving */
+
+static size_t count_nodes(const struct seats *seats)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < seats->count; i++)
+        count += !i || seats->items[i].node != seats->items[i - 1].node;
+    return count;
+}
+
+static void reserve(struct engine *engine, struct unit *unit, const struct seats *seats)
+{
+    struct unit_hold *hold = hold_create(engine, HOLD_RESERVATION, unit,
+                                         engine->now + engine->policy->reservation.expiry);
+
+    hold->hold.is_reservation = true;
+    VECTOR_EACH (seat, seats)
+        holds_add_seat(&engine->holds, &hold->hold, *seat);
+    hold->node_count = count_nodes(seats);
+    hold->shortage = reservation_shortage(engine, hold);
+    engine->sure_starts_known = false;
+    incidents_of_reservation(engine, hold, INCIDENT_RESERVED, NULL);
+    drop_those_past_the_cap(engine);
+}
+
+static void postpone(const struct engine *engine, struct lane *lane)
+{
+    lane->reserve_backoff = MIN(MAX(2 * lane->reserve_backoff, FIRST_RETRY), LONGEST_RETRY);
+    lane->reserve_after = engine->now + lane->reserve_backoff;
+}
+
+static void try_to_reserve(struct engine *engine, struct unit *unit, size_t ahead)
+{
+    struct crew *lone = unit->of_gang ? NULL : crew_of_one(unit_task(unit));
+    struct seats seats = {0};
+
+    plan_seats(engine, lone ? lone : unit_gang(unit)->crew, &seats);
+    if (!seats.count)
+        postpone(engine, unit->lane);
+    else if (ahead && ahead + count_nodes(&seats) > node_allowance(engine))
+        unit->lane->awaits_share = true;
+    else
+        reserve(engine, unit, &seats);
+    vector_free(&seats);
+    crew_free(lone);
+}
+
+bool reservation_consider(struct engine *engine, struct unit *unit)
+{
+    const struct reservation_policy *policy = &engine->policy->reservation;
+    struct lane *lane = unit->lane;
+    bool was_offered = lane->awaits_share;
+
+    lane->awaits_share = false;
+    if (unit->hold || !policy->enabled)
+        return unit->hold != NULL;
+    if (!unit->repair)
+        lane->reserve_after = MAX(lane->reserve_after, unit->waiting_since + policy->delay);
+    if (engine->now >= lane->reserve_after) {
+        size_t ahead = nodes_reserved_ahead(engine, unit);
+
+        if (ahead && ahead >= node_allowance(engine))
+            lane->awaits_share = true;
+        else
+            try_to_reserve(engine, unit, ahead);
+    }
+    /* What this unit left of the share goes to the next in line. */
+    engine->reservation_on_offer |= was_offered && !lane->awaits_share;
+    return unit->hold != NULL;
+}
+
+void reservation_review(struct engine *engine, struct unit_hold *hold)
+{
+    struct lane *lane = hold->unit->lane;
+    double shortage = reservation_shortage(engine, hold);
+
+    if (shortage < hold->shortage) {
+        hold->shortage = shortage;
+        timer_set(&engine->timers, &hold->expiry, engine->now + engine->policy->reservation.expiry,
+                  hold->expiry.fire);
+        return;
+    }
+    hold_drop(engine, hold, "it expired");
+    if (lane) {
+        postpone(engine, lane);
+        lane_set_state(&engine->lanes, lane, LANE_AWAKE);
+    }
+}

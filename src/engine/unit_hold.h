@@ -1,0 +1,58 @@
+/* unit_hold.h - the life of a hold: who it is for, when it expires, and who is woken when it goes.
+ * The engine owns every hold. A unit has at most one, and every hold has an expiry. */
+#pragma once
+
+#include "engine/timers.h"
+#include "engine/unit.h"
+
+struct pod;
+struct task;
+
+enum hold_kind {
+    HOLD_RESERVATION, /* room that a waiting unit needs, as pods end */
+    HOLD_MEMBERS,     /* for members of a started gang that are declared, or whose bind failed */
+    HOLD_REPLACEMENT, /* the place of a deleted pod, for the next with its key */
+};
+
+struct unit_hold {
+    struct hold hold;
+    enum hold_kind kind;
+    struct unit *unit; /* NULL for a replacement */
+    struct timer expiry;
+
+    /* A reservation's. */
+    size_t node_count;
+    double shortage; /* when last measured */
+
+    /* A replacement's. Holds with one key form a chain. */
+    struct replacement_key {
+        atom namespace;
+        atom key;
+    } replaces;
+    struct unit_hold *next_alike;
+};
+
+/* Replaces any hold that the unit has. It starts with no seats. */
+struct unit_hold *hold_create(struct engine *engine, enum hold_kind kind, struct unit *unit,
+                              millis until);
+/* Accepts NULL. `why` ends the sentence of an Unreserved event. */
+void hold_drop(struct engine *engine, struct unit_hold *hold, const char *why);
+/* Gives up what is held on a node that is about to go, or no longer suits the holders. */
+void holds_vacate_node(struct engine *engine, int node, bool gone);
+
+/* Keeps the room of a pod that is going, if it asks for that. */
+void hold_for_replacement(struct engine *engine, const struct task *task);
+/* The hold of another unit, or of none, that has a seat for this lone task; else NULL. */
+struct unit_hold *hold_with_seat_for(const struct engine *engine, const struct task *task);
+/* Sets the bits of the nodes where the hold has a seat for the task. */
+void hold_mark_seats(const struct unit_hold *hold, const struct task *task, struct bitmap *nodes);
+/* Shrinks the hold, now that the task has its room. */
+void hold_give_seat(struct engine *engine, struct unit_hold *hold, const struct task *task);
+
+/* Sets the ledger to what the unit should see. */
+void holds_show_to(struct engine *engine, const struct unit *unit);
+
+static inline struct unit_hold *unit_hold_of(const struct hold *hold)
+{
+    return CONTAINER_OF(hold, struct unit_hold, hold);
+}

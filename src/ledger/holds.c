@@ -1,0 +1,155 @@
+#include "ledger/holds.h"
+
+bool standing_before(const struct standing *a, const struct standing *b)
+{
+    if (a->priority != b->priority)
+        return a->priority > b->priority;
+    if (a->firm != b->firm)
+        return a->firm;
+    if (a->created != b->created)
+        return a->created < b->created;
+    return a->sequence < b->sequence;
+}
+
+/* Firm holds of one priority respect each other, since each was made from room that was free. */
+static bool outranks(const struct hold *hold, const struct standing *viewer)
+{
+    if (hold->standing.firm && hold->standing.priority == viewer->priority)
+        return true;
+    return standing_before(&hold->standing, viewer);
+}
+
+static void set_applied(struct holds *holds, struct hold *hold, bool applied)
+{
+    if (hold->applied == applied)
+        return;
+    hold->applied = applied;
+    VECTOR_EACH (seat, &hold->seats)
+        cluster_hold(holds->cluster, seat->node, seat->shape, applied);
+}
+
+void holds_add(struct holds *holds, struct hold *hold)
+{
+    size_t position = holds->ranked.count;
+
+    vector_push(&holds->ranked, hold);
+    while (position &&
+           standing_before(&hold->standing, &holds->ranked.items[position - 1]->standing)) {
+        holds->ranked.items[position] = holds->ranked.items[position - 1];
+        position--;
+    }
+    holds->ranked.items[position] = hold;
+    holds->ragged = true;
+}
+
+void holds_remove(struct holds *holds, struct hold *hold)
+{
+    while (hold->seats.count)
+        holds_remove_seat(holds, hold, hold->seats.count - 1);
+    vector_free(&hold->seats);
+    vector_remove_value(&holds->ranked, hold);
+    holds->ragged = true;
+}
+
+void holds_add_seat(struct holds *holds, struct hold *hold, struct seat seat)
+{
+    shape_retain(seat.shape);
+    atom_retain(seat.role);
+    vector_push(&hold->seats, seat);
+    holds->cluster->sites[seat.node]->reserved_seats += hold->is_reservation;
+    if (hold->applied)
+        cluster_hold(holds->cluster, seat.node, seat.shape, true);
+}
+
+void holds_remove_seat(struct holds *holds, struct hold *hold, size_t index)
+{
+    struct seat seat = hold->seats.items[index];
+
+    vector_swap_remove(&hold->seats, index);
+    holds->cluster->sites[seat.node]->reserved_seats -= hold->is_reservation;
+    if (hold->applied)
+        cluster_hold(holds->cluster, seat.node, seat.shape, false);
+    shape_release(seat.shape);
+    atom_release(seat.role);
+}
+
+static void show_each(struct holds *holds, const struct viewer *viewer)
+{
+    holds->applied_count = 0;
+    holds->ragged = false;
+    VECTOR_EACH (item, &holds->ranked) {
+        struct hold *hold = *item;
+        bool ahead = outranks(hold, &viewer->standing);
+        bool excused = hold == viewer->own || viewer->gone_by <= hold->sure_start;
+
+        holds->applied_count += ahead;
+        holds->ragged |= ahead && excused;
+        set_applied(holds, hold, ahead && !excused);
+    }
+}
+
+void holds_show(struct holds *holds, const struct viewer *viewer)
+{
+    struct hold **ranked = holds->ranked.items;
+
+    if (holds->ragged || viewer->gone_by != NEVER ||
+        (viewer->own && outranks(viewer->own, &viewer->standing))) {
+        show_each(holds, viewer);
+        return;
+    }
+    /* Viewers come in much the order of the holds, so the boundary seldom moves far. */
+    while (holds->applied_count && !outranks(ranked[holds->applied_count - 1], &viewer->standing))
+        set_applied(holds, ranked[--holds->applied_count], false);
+    while (holds->applied_count < holds->ranked.count &&
+           outranks(ranked[holds->applied_count], &viewer->standing))
+        set_applied(holds, ranked[holds->applied_count++], true);
+}
+
+void holds_hide(struct holds *holds)
+{
+    VECTOR_EACH (hold, &holds->ranked)
+        set_applied(holds, *hold, false);
+    holds->applied_count = 0;
+    holds->ragged = false;
+}
+
+static bool audit_column(const struct holds *holds, const struct column *column, int64_t *held)
+{
+    size_t size = holds->cluster->width * sizeof(*held);
+
+    memset(held, 0, size);
+    VECTOR_EACH (hold, &holds->ranked) {
+        for (size_t i = 0; (*hold)->applied && i < (*hold)->seats.count; i++) {
+            const struct seat *seat = &(*hold)->seats.items[i];
+
+            held[seat->node] += held_amount(resources_get(&seat->shape->request, column->name));
+        }
+    }
+    return memcmp(held, column->held, size) == 0;
+}
+
+bool holds_audit(const struct holds *holds, struct error *error)
+{
+    VECTOR_EACH (hold, &holds->ranked) {
+        VECTOR_EACH (seat, &(*hold)->seats) {
+            if (!holds->cluster->sites[seat->node])
+                return error_set(error, "room is held on a deleted node");
+        }
+    }
+
+    int64_t *held = xcalloc(holds->cluster->width, sizeof(*held));
+    bool sound = true;
+
+    VECTOR_EACH (column, &holds->cluster->columns) {
+        if (sound && !audit_column(holds, column, held))
+            sound =
+                error_set(error, "the %s that is held is not the sum of the holds", column->name);
+    }
+    free(held);
+    return sound;
+}
+
+void holds_free(struct holds *holds)
+{
+    vector_free(&holds->ranked);
+}
