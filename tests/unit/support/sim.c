@@ -1,6 +1,7 @@
 #include "support/sim.h"
 
 #include "codec/document.h"
+#include "dialect/berth/start_mark.h"
 #include "dialect/config.h"
 
 /* 2026-01-01T00:00:00Z */
@@ -10,6 +11,8 @@ struct outcome {
     const char *sent_to;
     const char *reason;
     const char *message;
+    const char *mark;
+    const char *eviction;
 };
 
 static const char *or_empty(const char *string)
@@ -50,6 +53,7 @@ static void clear(struct sim *sim)
     engine_destroy(sim->engine);
     store_free(&sim->store);
     map_free(&sim->outcomes);
+    text_free(&sim->incidents);
     arena_free(&sim->arena);
     *sim = (struct sim){.now = SIM_EPOCH, .create_policy = sim->create_policy};
 }
@@ -229,7 +233,8 @@ void sim_confirm_bind(struct sim *sim, const char *pod)
     const char *uid = sim_get_pod(sim, pod)->object.uid;
 
     sim_send(sim, (struct event){EVENT_BIND_DONE, .pod_uid = uid});
-    sim_patch(sim, "Pod", pod, "spec: {nodeName: %s}", outcome_of(sim, pod)->sent_to);
+    sim_patch(sim, "Pod", pod, "{spec: {nodeName: %s}, metadata: {annotations: {%s}}}",
+              outcome_of(sim, pod)->sent_to, or_empty(outcome_of(sim, pod)->mark));
 }
 
 void sim_fail_bind(struct sim *sim, const char *pod, const char *message)
@@ -240,20 +245,54 @@ void sim_fail_bind(struct sim *sim, const char *pod, const char *message)
     sim_send(sim, (struct event){EVENT_BIND_FAILED, .pod_uid = uid, .message = message});
 }
 
-static void note_effect(struct sim *sim, const char *pod, const struct effect *effect)
+static void note_bind(struct sim *sim, const char *pod, const struct effect *effect)
 {
     struct outcome *outcome = outcome_of(sim, pod);
+    char mark[START_MARK_TEXT_SIZE];
 
+    if (*sim_node_of(sim, pod))
+        fail_msg("%s is bound twice", pod);
+    *outcome = (struct outcome){.sent_to = arena_copy(&sim->arena, effect->node)};
+    if (effect->mark)
+        outcome->mark =
+            sim_format(sim, START_MARK_KEY ": '%s'", start_mark_format(effect->mark, mark));
+    sim->binds++;
+}
+
+/* The pod's name is NULL for an effect that has none. */
+static void note_effect(struct sim *sim, const char *pod, const struct effect *effect)
+{
     if (effect->type == EFFECT_BIND) {
-        if (*sim_node_of(sim, pod))
-            fail_msg("%s is bound twice", pod);
-        *outcome = (struct outcome){.sent_to = arena_copy(&sim->arena, effect->node)};
-        sim->binds++;
+        note_bind(sim, pod, effect);
     } else if (effect->type == EFFECT_WAITING) {
-        outcome->reason = reason_name(effect->reason);
-        outcome->message = arena_copy(&sim->arena, effect->message);
+        outcome_of(sim, pod)->reason = reason_name(effect->reason);
+        outcome_of(sim, pod)->message = arena_copy(&sim->arena, effect->message);
         sim->reports++;
+    } else if (effect->type == EFFECT_EVICT) {
+        outcome_of(sim, pod)->eviction = arena_copy(&sim->arena, effect->message);
+        sim->evictions++;
+    } else if (effect->type == EFFECT_INCIDENT) {
+        text_format(&sim->incidents, "%s\n", effect->incident->message);
+    } else if (effect->type == EFFECT_GANG_STATUS) {
+        sim->status = *effect->status;
+        sim->status.message = arena_copy(&sim->arena, effect->status->message);
     }
+}
+
+struct write {
+    enum effect_type type;
+    const char *pod;
+};
+
+/* Does what the API server would. */
+static void carry_out(struct sim *sim, struct write write)
+{
+    if (write.type == EFFECT_BIND && !sim->hold_binds)
+        sim_confirm_bind(sim, write.pod);
+    else if (write.type == EFFECT_EVICT)
+        sim_patch(sim, "Pod", write.pod, "metadata: {deletionTimestamp: '2026-01-01T00:00:00Z'}");
+    else if (write.type == EFFECT_FAIL)
+        sim_patch(sim, "Pod", write.pod, "status: {phase: Failed}");
 }
 
 static void audit(const struct sim *sim)
@@ -267,36 +306,35 @@ static void audit(const struct sim *sim)
 size_t sim_step_within(struct sim *sim, struct step_limits limits)
 {
     struct effects effects = {0};
-    VECTOR(const char *) bound = {0};
+    VECTOR(struct write) writes = {0};
+    size_t binds_before = sim->binds;
 
     engine_step(sim->engine, sim->now, limits, &effects);
     audit(sim);
     /* Effects borrow the engine's pods, so all are read before any is answered. */
     VECTOR_EACH (effect, &effects.list) {
-        const char *pod = name_of(sim, &effect->pod->object);
+        struct write write = {effect->type,
+                              effect->pod ? name_of(sim, &effect->pod->object) : NULL};
 
-        note_effect(sim, pod, effect);
-        if (effect->type == EFFECT_BIND)
-            vector_push(&bound, pod);
+        note_effect(sim, write.pod, effect);
+        vector_push(&writes, write);
     }
-    for (size_t i = 0; !sim->hold_binds && i < bound.count; i++)
-        sim_confirm_bind(sim, bound.items[i]);
+    VECTOR_EACH (write, &writes)
+        carry_out(sim, *write);
     audit(sim);
-
-    size_t binds = bound.count;
-
-    vector_free(&bound);
+    sim->last_effects = writes.count;
+    vector_free(&writes);
     effects_free(&effects);
-    return binds;
+    return sim->binds - binds_before;
 }
 
 size_t sim_step(struct sim *sim)
 {
-    size_t before = sim->binds;
+    size_t binds = sim_step_within(sim, STEP_UNLIMITED);
 
-    while (sim_step_within(sim, STEP_UNLIMITED))
-        continue;
-    return sim->binds - before;
+    while (sim->last_effects)
+        binds += sim_step_within(sim, STEP_UNLIMITED);
+    return binds;
 }
 
 size_t sim_advance(struct sim *sim, millis duration)
@@ -340,6 +378,24 @@ const char *sim_message(const struct sim *sim, const char *pod)
     const struct outcome *outcome = map_get_string(&sim->outcomes, pod);
 
     return outcome ? or_empty(outcome->message) : "";
+}
+
+const char *sim_eviction(const struct sim *sim, const char *pod)
+{
+    const struct outcome *outcome = map_get_string(&sim->outcomes, pod);
+
+    return outcome ? or_empty(outcome->eviction) : "";
+}
+
+size_t sim_count_placed(const struct sim *sim, const char *prefix)
+{
+    size_t count = 0;
+
+    LIST_EACH (record, &sim->store.records, struct record, link) {
+        if (record->object->kind == OBJECT_POD && string_starts_with(record->name, prefix))
+            count += *sim_node_of(sim, record->name) != '\0';
+    }
+    return count;
 }
 
 int64_t sim_used(const struct sim *sim, const char *node, const char *resource)

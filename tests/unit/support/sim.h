@@ -20,6 +20,10 @@ struct sim {
     /* What the engine has asked for, over all steps. */
     size_t binds;
     size_t reports;
+    size_t evictions;
+    struct text incidents;     /* their messages, one a line */
+    struct gang_status status; /* the last that any gang was given */
+    size_t last_effects;
     struct map outcomes; /* by pod name */
     struct arena arena;
 };
@@ -88,5 +92,10 @@ const char *sim_node_of(const struct sim *sim, const char *pod);
 /* What the pod was last told; "" if nothing. */
 const char *sim_reason(const struct sim *sim, const char *pod);
 const char *sim_message(const struct sim *sim, const char *pod);
+/* The message with which the pod was evicted; "" if it wasn't. An evicted pod is left terminating.
+ */
+const char *sim_eviction(const struct sim *sim, const char *pod);
+/* How many of the pods whose names start so have a node. */
+size_t sim_count_placed(const struct sim *sim, const char *prefix);
 /* What the engine books on the node, in the model's units. */
 int64_t sim_used(const struct sim *sim, const char *node, const char *resource);

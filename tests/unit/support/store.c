@@ -8,7 +8,7 @@ struct object *record_decode(const struct record *record)
 {
     struct decode_options options = {.manifest = true};
     struct error error;
-    struct object *object = record->kind->decode(record->tree, &options, &error);
+    struct object *object = kind_decode(record->kind, record->tree, &options, &error);
 
     if (!object)
         fail_msg("%s: %s", record->key, error.message);
