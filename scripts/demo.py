@@ -18,12 +18,13 @@ WORKLOAD = "demo/workload"
 def pods_of(workload: Object) -> Iterator[Object]:
     """Stands in for the Job and Deployment controllers, which the demo does not run."""
     name, spec = workload["metadata"]["name"], workload["spec"]
+    metadata = spec["template"].get("metadata", {})
     for index in range(spec.get("replicas", spec.get("parallelism", 1))):
-        labels = {**spec["template"].get("metadata", {}).get("labels", {}), WORKLOAD: name}
+        labels = {**metadata.get("labels", {}), WORKLOAD: name}
         yield {
             "apiVersion": "v1",
             "kind": "Pod",
-            "metadata": {"name": f"{name}-{index}", "labels": labels},
+            "metadata": {**metadata, "name": f"{name}-{index}", "labels": labels},
             "spec": spec["template"]["spec"],
         }
 
@@ -54,21 +55,17 @@ def show(cluster: Cluster) -> None:
         counts = Counter(workload_of(pod) for pod in pods if node_of(pod) == name)
         summary = ", ".join(f"{count} {workload}" for workload, count in counts.items())
         print(f"  {name:8}{gpus:15}{cpus:8}{summary}".rstrip())
-    for pod in pods:
-        if not node_of(pod):
-            print(f"\n  {pod['metadata']['name']} waits: {condition(pod).get('message')}")
+    waiting = {workload_of(pod): condition(pod) for pod in pods if not node_of(pod)}
+    for workload, scheduled in waiting.items():
+        print(f"\n  {workload} waits: {scheduled.get('message')}")
     if faults := cluster.over_capacity():
         raise RuntimeError(f"nodes are over capacity: {faults}")
 
 
 def finish_workload(cluster: Cluster, name: str) -> None:
-    def bound() -> int:
-        return sum(1 for pod in cluster.api.items("Pod") if node_of(pod))
-
-    before = bound()
     for pod in cluster.api.items("Pod", labelSelector=f"{WORKLOAD}={name}"):
         cluster.set_phase(pod["metadata"]["name"], "Succeeded")
-    wait_until(lambda: bound() > before, "a waiting pod to take the room")
+    wait_until(lambda: all(map(node_of, cluster.api.items("Pod"))), "the other gang to start")
 
 
 def main(example: Path) -> None:
@@ -86,7 +83,7 @@ def main(example: Path) -> None:
                 berth.wait_ready(berth.is_ready)
                 wait_decided(cluster)
                 show(cluster)
-                print("\nThe pretrain job finishes", flush=True)
+                print("\nThe pretrain gang finishes", flush=True)
                 finish_workload(cluster, "pretrain")
                 show(cluster)
             finally:

@@ -46,15 +46,18 @@ spec:
             requests: {cpu: "24", memory: 96Gi}
             limits: {nvidia.com/gpu: 4}
 ---
-# Takes both training nodes.
+# A gang, which takes 12 of the 16 training GPUs.
 apiVersion: batch/v1
 kind: Job
 metadata:
   name: pretrain
 spec:
-  parallelism: 2
-  completions: 2
+  parallelism: 3
+  completions: 3
   template:
+    metadata:
+      labels: {berth.dev/gang: pretrain}
+      annotations: {berth.dev/min-members: "3"}
     spec:
       restartPolicy: Never
       schedulerName: berth
@@ -66,18 +69,21 @@ spec:
         - name: main
           image: example.com/pretrain:1
           resources:
-            requests: {cpu: "64", memory: 512Gi}
-            limits: {nvidia.com/gpu: 8}
+            requests: {cpu: "32", memory: 256Gi}
+            limits: {nvidia.com/gpu: 4}
 ---
-# Has a lower priority, so it waits for pretrain to finish.
+# A gang of lower priority. One of its pods would fit, but none starts until pretrain finishes.
 apiVersion: batch/v1
 kind: Job
 metadata:
   name: evaluate
 spec:
-  parallelism: 1
-  completions: 1
+  parallelism: 2
+  completions: 2
   template:
+    metadata:
+      labels: {berth.dev/gang: evaluate}
+      annotations: {berth.dev/min-members: "2"}
     spec:
       restartPolicy: Never
       schedulerName: berth
@@ -88,8 +94,8 @@ spec:
         - name: main
           image: example.com/evaluate:1
           resources:
-            requests: {cpu: "16", memory: 128Gi}
-            limits: {nvidia.com/gpu: 2}
+            requests: {cpu: "32", memory: 256Gi}
+            limits: {nvidia.com/gpu: 4}
 ---
 # Does not tolerate the GPU nodes' taint, and is spread over the rest.
 apiVersion: batch/v1

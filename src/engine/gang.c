@@ -149,25 +149,48 @@ void gangs_note_object(struct engine *engine, const struct object *object)
 
 /* Settling */
 
-/* An object's word is final. Else the oldest living member that declares the gang speaks for it. */
-static const struct gang_rules *find_rules(const struct engine *engine, const struct gang *gang)
+/* Less is better. */
+static int rank_as_speaker(const struct pod *pod)
 {
-    const struct gang_object *object = gang_object_of(engine, gang);
-    const struct gang_rules *of_the_dead = NULL;
+    return 2 * pod->membership->rules->minimum_assumed + (pod_finished(pod) || pod->terminating);
+}
 
-    for (size_t i = 0; object && i < object->parts.count; i++) {
-        if (object->parts.items[i].name == gang->key.name.part)
-            return object->parts.items[i].rules;
-    }
+/* The oldest living member that declares the gang speaks for it. If that one asks for no locality,
+ * the first that does adds its own. */
+static const struct gang_rules *rules_of_members(const struct gang *gang)
+{
+    const struct pod *speaker = NULL;
+    const struct gang_rules *located = NULL;
+
     LIST_EACH (task, &gang->members, struct task, in_gang) {
         const struct gang_rules *rules = task->pod->membership->rules;
 
-        if (rules && !pod_finished(task->pod) && !task->pod->terminating)
-            return rules;
-        if (!of_the_dead)
-            of_the_dead = rules;
+        if (!rules)
+            continue;
+        if (!speaker || rank_as_speaker(task->pod) < rank_as_speaker(speaker))
+            speaker = task->pod;
+        if (!located && !pod_finished(task->pod) && locality_is_set(&rules->locality))
+            located = rules;
     }
-    return of_the_dead;
+    if (!speaker)
+        return NULL;
+
+    const struct gang_rules *rules = speaker->membership->rules;
+
+    return located && !locality_is_set(&rules->locality) ? gang_rules_combine(rules, located)
+                                                         : gang_rules_retain(rules);
+}
+
+/* A new reference, or NULL. An object's word is final. */
+static const struct gang_rules *find_rules(const struct engine *engine, const struct gang *gang)
+{
+    const struct gang_object *object = gang_object_of(engine, gang);
+
+    for (size_t i = 0; object && i < object->parts.count; i++) {
+        if (object->parts.items[i].name == gang->key.name.part)
+            return gang_rules_retain(object->parts.items[i].rules);
+    }
+    return rules_of_members(gang);
 }
 
 static void adopt_rules(struct engine *engine, struct gang *gang, const struct gang_rules *rules)
@@ -203,6 +226,7 @@ void gangs_settle(struct engine *engine, struct effects *out)
             continue;
         }
         adopt_rules(engine, gang, rules);
+        gang_rules_release(rules);
         gang_update_stage(engine, gang, out);
         gang_update_status(engine, gang);
         gang->members_changed = false;

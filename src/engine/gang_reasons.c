@@ -19,6 +19,17 @@ static size_t count_existing(const struct gang *gang)
     return gang->total.staying + gang->total.ready + gang->total.delayed;
 }
 
+static void describe_undefined(const struct gang *gang, struct text *message)
+{
+    const struct task *member = gang_first_waiting(gang);
+
+    text_append(message, "nothing defines the pod's gang ");
+    append_name(message, gang);
+    text_format(message, " (%s) in the namespace %s", gang->key.name.family, gang->key.namespace);
+    if (member && member->pod->membership->advice)
+        text_format(message, ": %s", member->pod->membership->advice);
+}
+
 static void describe_gathering(const struct gang *gang, struct text *message)
 {
     size_t existing = count_existing(gang);
@@ -109,10 +120,7 @@ void gang_diagnose(struct engine *engine, struct gang *gang, struct diagnosis *o
     switch (gang->stage) {
     case GANG_UNDEFINED:
         out->reason = REASON_GANG_UNDEFINED;
-        text_append(message, "nothing defines the pod's gang ");
-        append_name(message, gang);
-        text_format(message, " (%s) in the namespace %s", gang->key.name.family,
-                    gang->key.namespace);
+        describe_undefined(gang, message);
         break;
     case GANG_REFUSED:
         out->reason = REASON_UNSUPPORTED;

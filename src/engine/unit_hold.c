@@ -1,6 +1,7 @@
 #include "engine/crew.h"
 #include "engine/incidents.h"
 #include "engine/reservation.h"
+#include "model/pod_set.h"
 
 static void expire(struct engine *engine, struct timer *timer)
 {
@@ -46,18 +47,31 @@ static void set_first_replacement(struct engine *engine, struct unit_hold *hold)
     map_put_bytes(&engine->replacements, &hold->replaces, sizeof(hold->replaces), hold);
 }
 
+/* How long its room is to be kept, by its own word or else by its ReplicaSet's. */
+static millis room_kept_for(const struct engine *engine, const struct pod *pod)
+{
+    if (pod->keep_room_for || !string_equal(pod->owner.kind, "ReplicaSet"))
+        return pod->keep_room_for;
+
+    const struct pod_set *set = catalog_get(&engine->world.catalog, OBJECT_REPLICA_SET,
+                                            pod->object.namespace, pod->owner.name);
+
+    return set ? set->keep_room_for : 0;
+}
+
 void hold_for_replacement(struct engine *engine, const struct task *task)
 {
     const struct pod *pod = task->pod;
     int node = allocation_node(&task->allocation);
+    millis period = pod->replacement_key ? room_kept_for(engine, pod) : 0;
 
-    if (!pod->replacement_key || pod->keep_room_for <= 0 || !task->pipeline ||
-        !task->allocation.bound || task->evicting || node == NO_NODE)
+    if (period <= 0 || !task->pipeline || !task->allocation.bound || task->evicting ||
+        node == NO_NODE)
         return;
 
     struct standing standing = {pod->priority, true, engine->now, task->unit.sequence};
     struct unit_hold *hold =
-        create(engine, HOLD_REPLACEMENT, standing, saturating_add(engine->now, pod->keep_room_for));
+        create(engine, HOLD_REPLACEMENT, standing, saturating_add(engine->now, period));
 
     hold->replaces.namespace = atom_retain(pod->object.namespace);
     hold->replaces.key = atom_retain(pod->replacement_key);
