@@ -28,6 +28,10 @@ struct engine *engine_create(struct policy *policy, struct error *error);
 /* Accepts NULL. */
 void engine_destroy(struct engine *engine);
 
+/* Takes the policy, also on failure, when the engine keeps the one that it had. Waiting pods are
+ * judged afresh; queues that it drops drain. */
+bool engine_set_policy(struct engine *engine, struct policy *policy, struct error *error);
+
 /* Whether a profile may name this plugin among its scores, or among its filters. */
 bool engine_has_plugin(const char *name, bool as_score);
 
@@ -44,6 +48,8 @@ bool engine_audit(const struct engine *engine, struct error *error);
 
 /* In the order in which the nodes were first seen, while none has been deleted. */
 void engine_view_nodes(const struct engine *engine, struct arena *arena, struct node_views *out);
+void engine_view_queues(const struct engine *engine, struct arena *arena, struct queue_views *out);
+void engine_view_jobs(const struct engine *engine, struct arena *arena, struct job_views *out);
 /* Judges every node for the pod as things stand, changing nothing. A pod that has its room gets
  * only its node. False if the engine has no such pod. */
 bool engine_explain(struct engine *engine, const char *pod_uid, struct arena *arena,

@@ -70,6 +70,8 @@ void outlet_send(struct outlet *outlet, const struct effect *effect)
     case EFFECT_GANG_STATUS:
         gang_status_submit(outlet, effect);
         break;
+    case EFFECT_QUEUE_STATUS:
+        break;
     case EFFECT_INCIDENT:
         incident_submit(outlet, effect->incident);
         break;

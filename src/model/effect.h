@@ -34,6 +34,7 @@ enum effect_type {
     EFFECT_EVICT,   /* delete the pod; if that fails for good, answer with EVENT_EVICT_FAILED */
     EFFECT_FAIL,    /* set the phase of a waiting pod to Failed, since its gang has timed out */
     EFFECT_GANG_STATUS,
+    EFFECT_QUEUE_STATUS,
     EFFECT_INCIDENT,
 };
 
@@ -47,7 +48,9 @@ struct effect {
     const struct pod *claimant;     /* EVICT: NULL when a gang that is not whole is released */
     const struct gang_object *gang; /* GANG_STATUS, which has no pod */
     const struct gang_status *status;
-    const struct incident *incident; /* INCIDENT, which has no pod */
+    const struct queue_object *queue; /* QUEUE_STATUS, which has no pod */
+    struct resources usage;           /* its own and its descendants' */
+    const struct incident *incident;  /* INCIDENT, which has no pod */
 };
 
 struct effects {

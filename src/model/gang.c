@@ -40,6 +40,8 @@ const struct gang_rules *gang_rules_intern(struct gang_rules *draft)
     add_locality(&key, &draft->locality);
     key_add_number(&key, draft->on_timeout);
     key_add_number(&key, draft->timeout);
+    key_add_number(&key, draft->wait_limit);
+    key_add_number(&key, draft->evicted_whole);
     key_add_address(&key, draft->priority_class);
     key_add_address(&key, draft->queue);
     key_add_address(&key, draft->problem);

@@ -63,6 +63,8 @@ struct gang_rules {
     struct locality locality;
     enum timeout_action on_timeout;
     millis timeout;
+    millis wait_limit;   /* see queue_policy; 0 for the policy's */
+    bool evicted_whole;  /* no member may be evicted alone, even above the minimum */
     atom priority_class; /* NULL for the highest of its waiting members' priorities */
     atom queue;          /* NULL to leave it to its pods */
     /* Its controller may make no pod until it is admitted, for which this much must be possible. */

@@ -30,6 +30,8 @@ bool objects_alike(const struct object *a, const struct object *b)
     case OBJECT_REPLICATION_CONTROLLER:
         return selectors_equal(&((const struct pod_set *)a)->selector,
                                &((const struct pod_set *)b)->selector);
+    case OBJECT_QUEUE:
+        return ((const struct queue_object *)a)->digest == ((const struct queue_object *)b)->digest;
     default:
         return false;
     }

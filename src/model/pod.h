@@ -4,6 +4,8 @@
 
 #include "model/gang.h"
 #include "model/object.h"
+#include "model/priority_class.h"
+#include "model/queue.h"
 #include "model/shape.h"
 
 enum pod_phase {
@@ -37,6 +39,15 @@ struct pod {
     /* When a bound pod with this key goes, its room is kept this long for the next that has it. */
     atom replacement_key;
     millis keep_room_for;
+    atom queue;                        /* the one that it names; may be NULL */
+    const struct submitter *submitter; /* NULL for "nobody" */
+
+    atom priority_class;  /* may be NULL */
+    atom nominated_node;  /* where room was cleared for it; may be NULL */
+    millis protected_for; /* from its start, it is no victim for this long */
+    enum consent consent; /* CONSENT_UNSAID leaves it to its class */
+    bool never_preempts;
+    bool is_driver; /* the rest of its job can't go on without it */
     int32_t priority;
     enum pod_phase phase;
     bool terminating;

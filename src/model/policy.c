@@ -82,10 +82,23 @@ void profile_set_berth_defaults(struct profile *profile, struct arena *arena)
     profile_add_score(profile, arena, "GpuPacking", 1)->nodes = NODES_WITH_GPUS;
 }
 
+/* One queue for each namespace, unless a pod names a queue that exists. */
+static void set_default_queues(struct queue_policy *queues, struct arena *arena)
+{
+    arena_slice(arena, &queues->queues, 1);
+    queues->queues.items[0] = (struct queue_spec){
+        .path = arena_atom(arena, ROOT_QUEUE), .is_parent = true, .settings.access.everyone = true};
+    arena_slice(arena, &queues->rules, 2);
+    queues->rules.items[0] = (struct placement_rule){.source = RULE_NAMED};
+    queues->rules.items[1] = (struct placement_rule){.source = RULE_NAMESPACE, .create = true};
+}
+
 struct policy *policy_create_default(void)
 {
     struct policy *policy = xcalloc(1, sizeof(*policy));
 
+    policy->preemption.by_priority = true;
+    set_default_queues(&policy->queues, &policy->arena);
     policy->gangs.release_after = SECONDS(300);
     policy->reservation = (struct reservation_policy){
         .enabled = true, .delay = SECONDS(5), .max_percent = 25, .expiry = SECONDS(3600)};

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "model/queue.h"
 #include "model/resources.h"
 #include "model/shape.h"
 
@@ -112,6 +113,17 @@ struct gang_policy {
 
 struct preemption_policy {
     bool enabled;
+    bool by_priority;       /* a unit may evict pods of lower priority */
+    bool within_queue;      /* but only those of its own queue */
+    bool reclaim;           /* a queue below its guaranteed or deserved share may take it back */
+    bool reclaim_by_weight; /* so may one below the share that its weight gives it */
+    bool reclaim_spares_higher; /* but not from pods of higher priority than the claimant's */
+    millis delay;               /* how long a unit waits before it evicts */
+    millis minimum_run_time;    /* of a victim */
+    bool needs_consent;         /* only pods that have given it are victims */
+    bool strict_budgets;        /* a disruption budget forbids; else it is a preference */
+    bool foreign_victims;       /* other schedulers' pods may be evicted by priority */
+    bool spare_system;          /* no pod in kube-system is a victim */
 };
 
 struct policy {
@@ -119,6 +131,7 @@ struct policy {
     /* Pods that name one of these are berth's. If there are none, every pod is. */
     struct atoms scheduler_names;
     SLICE(struct profile) profiles; /* at least one; the first is the default */
+    struct queue_policy queues;
     struct gang_policy gangs;
     struct reservation_policy reservation;
     struct preemption_policy preemption;

@@ -6,6 +6,11 @@ enum reason {
     REASON_GATED,         /* never written to the cluster: the API server has said it */
     REASON_UNSUPPORTED,
     REASON_BIND_FAILED,
+    REASON_QUEUE_QUOTA, /* a configured maximum or limit; more nodes would not help */
+    REASON_QUEUE_MISSING,
+    REASON_QUEUE_NOT_LEAF,
+    REASON_QUEUE_CLOSED,
+    REASON_QUEUE_DENIED,
     REASON_GANG_UNDEFINED,
     REASON_MEMBERS_MISSING,
     REASON_GANG_TIMED_OUT,

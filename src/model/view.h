@@ -35,3 +35,51 @@ struct explanation {
     const char *message;              /* "" unless it waits */
     SLICE(struct node_verdict) nodes; /* empty if the cause has nothing to do with nodes */
 };
+
+struct queue_view {
+    const char *path;
+    const char *name; /* the last part of its path, or its object's name */
+    size_t depth;     /* 0 for the root */
+    bool is_leaf;
+    bool is_dynamic; /* a rule made it */
+    bool is_draining;
+    const struct queue_settings *settings; /* valid as an object is */
+    struct resources used;
+    struct resources pending;
+    size_t running_jobs;
+    size_t waiting_pods;
+};
+
+/* Each parent comes before its children, which are in order of name. */
+struct queue_views {
+    struct queue_view *items;
+    size_t count;
+};
+
+enum job_state {
+    JOB_ACCEPTED, /* it has a queue, and no pod with room */
+    JOB_RUNNING,
+    JOB_COMPLETING, /* it has no pods left; a new one revives it */
+    JOB_REJECTED,   /* no queue takes it */
+    JOB_FAILED,     /* its gang timed out */
+};
+
+struct job_view {
+    const char *namespace;
+    const char *name;  /* its application, gang or owner; NULL for a namespace's bare pods */
+    const char *queue; /* a path; NULL if it is rejected */
+    const char *user;
+    enum job_state state;
+    const char *refusal; /* why it is rejected */
+    millis created;
+    struct resources used;
+    struct resources pending;
+    size_t placed_pods;
+    size_t waiting_pods;
+};
+
+/* In order of first sight. */
+struct job_views {
+    struct job_view *items;
+    size_t count;
+};
