@@ -16,6 +16,7 @@ struct config *config_create(plugin_lookup *has_plugin)
 
     config->has_plugin = has_plugin;
     config->policy = policy_create_default();
+    config->built_in_rules = config->policy->queues.rules.items;
     atoms_add(&config->policy->scheduler_names, &config->policy->arena, "berth");
     return config;
 }

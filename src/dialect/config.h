@@ -38,6 +38,7 @@ struct config {
     const char *file;     /* the one being read */
     uint32_t string_line; /* while a document inside a one-line string is read, that line */
     bool has_profiles;    /* whether configured profiles have replaced the built-in one */
+    const struct placement_rule *built_in_rules; /* to tell whether a document has replaced them */
 };
 
 /* The policy's scheduler names are "berth" and those that the documents bring. */

@@ -8,6 +8,7 @@ static void (*const readers[])(const struct pod_reading *reading) = {
     volcano_read_membership,
     godel_read_membership,
     coscheduling_read_membership,
+    berth_read_queue,      /* after the others, over which it wins */
     berth_read_start_mark, /* after every reader of a membership */
 };
 
@@ -24,6 +25,7 @@ void pod_readers_stamp(const struct pod *model, struct pod *pod)
 {
     pod->application = yunikorn_own_application(pod, model->application);
     pod->replacement_key = arena_retain(&pod->object.arena, model->replacement_key);
+    pod->queue = arena_retain(&pod->object.arena, model->queue);
     pod->keep_room_for = model->keep_room_for;
     if (!model->membership)
         return;

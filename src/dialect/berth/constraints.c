@@ -27,24 +27,36 @@ static void write_term(const struct node_term *term, struct arena *arena, struct
     write_requirements(arena, out, "matchFields", term->names.items, term->names.count);
 }
 
-void write_added_affinity(const struct profile *profile, struct arena *arena,
-                          struct value *affinity)
+void write_node_selector(struct arena *arena, struct value *parent, const char *key,
+                         const struct node_selector *selector)
 {
-    if (profile->added_required.present) {
-        struct value *required =
-            value_add_object(arena, affinity, "requiredDuringSchedulingIgnoredDuringExecution");
-        struct value *terms = value_add_array(arena, required, "nodeSelectorTerms");
+    if (!selector->present)
+        return;
 
-        VECTOR_EACH (term, &profile->added_required.terms)
-            write_term(term, arena, value_add_object(arena, terms, NULL));
-    }
-    if (!profile->added_preferred.count)
+    struct value *terms =
+        value_add_array(arena, value_add_object(arena, parent, key), "nodeSelectorTerms");
+
+    VECTOR_EACH (term, &selector->terms)
+        write_term(term, arena, value_add_object(arena, terms, NULL));
+}
+
+void write_node_affinity(struct arena *arena, struct value *parent, const char *key,
+                         const struct node_selector *required, const struct node_terms *preferences)
+{
+    if (!required->present && !preferences->count)
+        return;
+
+    struct value *affinity = value_add_object(arena, parent, key);
+
+    write_node_selector(arena, affinity, "requiredDuringSchedulingIgnoredDuringExecution",
+                        required);
+    if (!preferences->count)
         return;
 
     struct value *preferred =
         value_add_array(arena, affinity, "preferredDuringSchedulingIgnoredDuringExecution");
 
-    VECTOR_EACH (term, &profile->added_preferred) {
+    VECTOR_EACH (term, preferences) {
         struct value *item = value_add_object(arena, preferred, NULL);
 
         value_add_integer(arena, item, "weight", term->weight);

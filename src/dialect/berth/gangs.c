@@ -1,14 +1,5 @@
 /* What becomes of gangs that are not whole, and how waiting units reserve room. */
-#include "codec/time.h"
 #include "dialect/berth/sections.h"
-
-static void write_duration(struct arena *arena, struct value *section, const char *key,
-                           millis duration)
-{
-    char buffer[TIME_TEXT_SIZE];
-
-    value_add_string(arena, section, key, duration_format(duration, buffer));
-}
 
 static void read_gangs(struct decoder *decoder, struct config *config, const struct value *value)
 {

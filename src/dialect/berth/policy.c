@@ -11,6 +11,11 @@
 #define SECTIONS(ROW)            \
     ROW(scheduler_names_section) \
     ROW(profiles_section)        \
+    ROW(root_queue_section)      \
+    ROW(queues_section)          \
+    ROW(placement_section)       \
+    ROW(queue_objects_section)   \
+    ROW(admission_section)       \
     ROW(volumes_section)         \
     ROW(gangs_section)           \
     ROW(reservation_section)     \
@@ -38,6 +43,13 @@ millis read_duration(struct decoder *decoder, const struct value *value, millis 
     return duration;
 }
 
+void write_duration(struct arena *arena, struct value *parent, const char *key, millis duration)
+{
+    char buffer[TIME_TEXT_SIZE];
+
+    value_add_string(arena, parent, key, duration_format(duration, buffer));
+}
+
 void write_atoms(struct arena *arena, struct value *parent, const char *key,
                  const struct atoms *atoms)
 {
@@ -45,6 +57,15 @@ void write_atoms(struct arena *arena, struct value *parent, const char *key,
 
     VECTOR_EACH (item, atoms)
         value_add_string(arena, list, NULL, *item);
+}
+
+void write_people(struct arena *arena, struct value *parent, const struct atoms *users,
+                  const struct atoms *groups)
+{
+    if (users->count)
+        write_atoms(arena, parent, "users", users);
+    if (groups->count)
+        write_atoms(arena, parent, "groups", groups);
 }
 
 static bool recognise(const struct value *document)

@@ -165,8 +165,8 @@ static void write_profile(const struct profile *profile, struct arena *arena, st
         write_atoms(arena, item, "ignoredResources", &profile->ignored_resources);
     if (profile->ignored_resource_groups.count)
         write_atoms(arena, item, "ignoredResourceGroups", &profile->ignored_resource_groups);
-    if (profile->added_required.present || profile->added_preferred.count)
-        write_added_affinity(profile, arena, value_add_object(arena, item, "addedNodeAffinity"));
+    write_node_affinity(arena, item, "addedNodeAffinity", &profile->added_required,
+                        &profile->added_preferred);
 
     struct value *affinity = value_add_object(arena, item, "podAffinity");
     struct value *spread = value_add_object(arena, item, "defaultSpread");

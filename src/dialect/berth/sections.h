@@ -20,3 +20,26 @@ void keep_each(struct config *config, const struct value *container);
 millis read_duration(struct decoder *decoder, const struct value *value, millis fallback);
 void write_atoms(struct arena *arena, struct value *parent, const char *key,
                  const struct atoms *atoms);
+void write_duration(struct arena *arena, struct value *parent, const char *key, millis duration);
+/* The lists "users" and "groups", each unless it is empty. */
+void write_people(struct arena *arena, struct value *parent, const struct atoms *users,
+                  const struct atoms *groups);
+
+bool read_switch(struct decoder *decoder, const struct value *mapping, const char *key,
+                 bool fallback);
+/* Leaves it out if it equals the fallback. */
+void write_switch(struct arena *arena, struct value *mapping, const char *key, bool truth,
+                  bool fallback);
+
+/* A bool in a struct of settings. A table of these ends with a zeroed row. */
+struct switch_key {
+    const char *key;
+    size_t offset;
+};
+
+/* Sets those that the mapping has, and then is read_mapping for them and the other keys. */
+const struct value *read_switches(struct decoder *decoder, const struct value *mapping,
+                                  const struct switch_key *switches, const char *const *other_keys,
+                                  void *settings);
+void write_switches(struct arena *arena, struct value *mapping, const struct switch_key *switches,
+                    const void *settings);
