@@ -7,6 +7,7 @@
 #include "dialect/kubernetes/pod_set.h"
 #include "dialect/kubernetes/priority.h"
 #include "dialect/kubernetes/scheduling_group.h"
+#include "dialect/kubernetes/storage.h"
 #include "dialect/volcano/hyper_node.h"
 #include "dialect/volcano/pod_group.h"
 #include "model/pod.h"
@@ -24,6 +25,23 @@ const struct kind kinds[] = {
      .decode = replica_set_decode},
     {"apps/v1", "StatefulSet", "statefulsets", "/apis/apps/v1/statefulsets", true,
      OBJECT_STATEFUL_SET, .decode = stateful_set_decode},
+    {"v1", "PersistentVolumeClaim", "persistentvolumeclaims", "/api/v1/persistentvolumeclaims",
+     true, OBJECT_CLAIM, .decode = claim_decode},
+    {"v1", "PersistentVolume", "persistentvolumes", "/api/v1/persistentvolumes", false,
+     OBJECT_VOLUME, .decode = volume_decode},
+    {STORAGE_API_VERSION, "StorageClass", "storageclasses",
+     "/apis/" STORAGE_API_VERSION "/storageclasses", false, OBJECT_STORAGE_CLASS,
+     .decode = storage_class_decode},
+    {STORAGE_API_VERSION, "CSINode", "csinodes", "/apis/" STORAGE_API_VERSION "/csinodes", false,
+     OBJECT_CSI_NODE, .decode = csi_node_decode},
+    {STORAGE_API_VERSION, "CSIDriver", "csidrivers", "/apis/" STORAGE_API_VERSION "/csidrivers",
+     false, OBJECT_CSI_DRIVER, .decode = csi_driver_decode},
+    {STORAGE_API_VERSION, "CSIStorageCapacity", "csistoragecapacities",
+     "/apis/" STORAGE_API_VERSION "/csistoragecapacities", true, OBJECT_STORAGE_CAPACITY,
+     .decode = storage_capacity_decode},
+    {STORAGE_API_VERSION, "VolumeAttachment", "volumeattachments",
+     "/apis/" STORAGE_API_VERSION "/volumeattachments", false, OBJECT_VOLUME_ATTACHMENT,
+     .decode = volume_attachment_decode},
     {PRIORITY_CLASS_API_VERSION, "PriorityClass", "priorityclasses",
      "/apis/" PRIORITY_CLASS_API_VERSION "/priorityclasses", false, OBJECT_PRIORITY_CLASS,
      .decode = priority_class_decode, .optional = true},

@@ -51,18 +51,6 @@ static void trace_member(struct search *search)
 
 /* Success */
 
-static void binding_start(struct engine *engine, struct task *const *tasks, size_t count,
-                          struct effects *out)
-{
-    (void)engine;
-    for (size_t i = 0; i < count; i++) {
-        struct effect bind = {EFFECT_BIND, tasks[i]->pod, .node = tasks[i]->allocation.site->name,
-                              .mark = task_start_mark(tasks[i])};
-
-        vector_push(&out->list, bind);
-    }
-}
-
 static void note_placed(struct engine *engine, struct task *task)
 {
     lanes_leave(&engine->lanes, &task->unit);
@@ -111,7 +99,7 @@ static size_t start_gang(struct engine *engine, struct gang *gang, struct effect
     hold_for_absent_members(engine, gang);
     lanes_leave(&engine->lanes, &gang->unit);
     gang_disturb(engine, gang);
-    binding_start(engine, placed.items, placed.count, out);
+    binding_start(engine, gang, placed.items, placed.count, out);
 
     size_t count = placed.count;
 
@@ -242,7 +230,7 @@ static size_t attempt_task(struct engine *engine, struct task *task, struct effe
     if (seating)
         hold_give_seat(engine, seating, task);
     hold_drop(engine, task->unit.hold, "it was placed");
-    binding_start(engine, &task, 1, out);
+    binding_start(engine, NULL, &task, 1, out);
     return 1;
 }
 

@@ -57,7 +57,7 @@ int clearing_make_room(struct clearing *clearing, const struct task *member,
     const struct task *example = clearing->example;
 
     if (!example || example->pod->shape != member->pod->shape ||
-        example->pipeline != member->pipeline)
+        example->pipeline != member->pipeline || example->pod->volumes || member->pod->volumes)
         appraise_all(clearing, member, within);
     /* Earlier members may have changed a cost, so the cheapest is appraised again until it holds.
      */

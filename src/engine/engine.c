@@ -26,6 +26,7 @@ struct engine *engine_create(struct policy *policy, struct error *error)
     engine->placer.rankings.cluster = &engine->world.cluster;
     engine->txn.cluster = &engine->world.cluster;
     engine->holds.cluster = &engine->world.cluster;
+    bindings_init(engine);
     timers_init(&engine->timers);
     lanes_init(&engine->lanes, &engine->timers);
     if (!build_pipelines(engine, error)) {
@@ -197,6 +198,9 @@ void engine_apply(struct engine *engine, const struct event *event, millis now)
         break;
     case EVENT_LIST_END:
         end_list(engine, event->source);
+        break;
+    case EVENT_CLAIM_FAILED:
+        bindings_claim_failed(engine, event);
         break;
     case EVENT_EVICT_FAILED:
     case EVENT_BIND_DONE:

@@ -1,6 +1,7 @@
 /* state.h - the inside of the engine, shared by its parts and hidden from its drivers. */
 #pragma once
 
+#include "engine/binding.h"
 #include "engine/engine.h"
 #include "engine/gang.h"
 #include "engine/news.h"
@@ -29,6 +30,7 @@ struct engine {
     bool tasks_removed; /* since the caches were last trimmed */
 
     struct gangs gangs;
+    struct bindings bindings;
     struct holds holds;
     struct map replacements;   /* the first hold of each chain, by key */
     bool sure_starts_known;    /* see reservation.h */

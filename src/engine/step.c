@@ -12,6 +12,7 @@ enum {
 /* Brings the lanes up to date with all that has happened. */
 static void catch_up(struct engine *engine, struct effects *out)
 {
+    bindings_review(engine, out);
     gangs_settle(engine, out);
     if (!news_is_empty(&engine->news))
         news_deliver(&engine->news, &engine->world.cluster, &engine->lanes, &engine->placer);

@@ -39,7 +39,7 @@ void task_wait_alone(struct engine *engine, struct task *task)
         key.gang = gang;
         key.role = pod->membership->role;
     }
-    if (pod->replacement_key)
+    if (pod->replacement_key || pod->volumes)
         key.only = &task->unit;
     lanes_join(&engine->lanes, &task->unit, &key);
 }
@@ -85,6 +85,10 @@ static void release_room(struct engine *engine, struct task *task)
         return;
     news_of_room(&engine->news, allocation_node(&task->allocation));
     news_of_pod(&engine->news, task->pod);
+    /* Its claims, and the volumes chosen for them, may now serve pods on any node. */
+    if (task->pod->volumes)
+        news_of_object(&engine->news);
+    binding_member_changed(engine, task);
     cluster_release(&engine->world.cluster, &task->allocation);
     engine->sure_starts_known = false;
 }
@@ -129,7 +133,7 @@ static bool placed_alike(const struct pod *a, const struct pod *b)
     return a->shape == b->shape && a->identity == b->identity && a->terminating == b->terminating &&
            a->priority == b->priority && a->profile == b->profile && a->owner.uid == b->owner.uid &&
            pod_finished(a) == pod_finished(b) && a->run_limit == b->run_limit &&
-           a->replacement_key == b->replacement_key &&
+           a->replacement_key == b->replacement_key && pod_volumes_equal(a->volumes, b->volumes) &&
            memberships_equal(a->membership, b->membership) && string_equal(a->gates, b->gates) &&
            string_equal(a->unsupported, b->unsupported);
 }
@@ -183,6 +187,7 @@ void task_upsert(struct engine *engine, struct pod *pod, struct origin origin)
 void task_remove(struct engine *engine, struct task *task)
 {
     task_stop_waiting(engine, task, "the pod is gone");
+    binding_leave(engine, task);
     gang_withdraw(engine, task);
     release_room(engine, task);
     map_remove_string(&engine->tasks_by_uid, task->pod->object.uid);

@@ -23,7 +23,8 @@ struct task {
     const struct pipeline *pipeline; /* NULL for another scheduler's pod */
     struct gang *gang;               /* may be NULL */
     struct link in_gang;
-    millis placed_at; /* when berth placed it, or first saw it bound */
+    struct binding *binding; /* while it has room and waits for volumes */
+    millis placed_at;        /* when berth placed it, or first saw it bound */
     uint32_t bind_failures;
     bool arrived;     /* its gang has counted it as having had room */
     bool evicting;    /* berth has asked for its deletion */

@@ -11,6 +11,13 @@ static struct catalog_entry *find(const struct catalog *catalog, enum object_kin
     return map_get_bytes(&catalog->by_name[kind], &key, sizeof(key));
 }
 
+static void notify(const struct catalog *catalog, const struct object *before,
+                   const struct object *after)
+{
+    VECTOR_EACH (observer, &catalog->observers)
+        observer->changed(observer->context, before, after);
+}
+
 struct object *catalog_put(struct catalog *catalog, struct object *object, struct origin origin)
 {
     struct catalog_entry *entry =
@@ -31,6 +38,7 @@ struct object *catalog_put(struct catalog *catalog, struct object *object, struc
         catalog->versions[object->kind]++;
     entry->object = object;
     entry->origin = origin;
+    notify(catalog, replaced, object);
     return replaced;
 }
 
@@ -51,6 +59,7 @@ struct object *catalog_take(struct catalog *catalog, const struct object *like)
     atom_release(entry->key.namespace);
     atom_release(entry->key.name);
     free(entry);
+    notify(catalog, object, NULL);
     return object;
 }
 
@@ -74,4 +83,5 @@ void catalog_free(struct catalog *catalog)
         LIST_EACH (entry, &catalog->entries[kind], struct catalog_entry, link)
             object_free(catalog_take(catalog, entry->object));
     }
+    vector_free(&catalog->observers);
 }

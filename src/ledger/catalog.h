@@ -4,6 +4,7 @@
 
 #include "base/list.h"
 #include "base/map.h"
+#include "base/vector.h"
 #include "model/object.h"
 
 /* Which list-and-watch told of an object, and in which of its lists or the watch that followed. */
@@ -23,10 +24,18 @@ struct catalog_entry {
     } key;
 };
 
+/* Told of each change once it is made. `before` is NULL for a new object, `after` for a gone one.
+ */
+struct catalog_observer {
+    void (*changed)(void *context, const struct object *before, const struct object *after);
+    void *context;
+};
+
 struct catalog {
     struct map by_name[OBJECT_KIND_COUNT];
     struct list entries[OBJECT_KIND_COUNT];
-    uint64_t versions[OBJECT_KIND_COUNT]; /* each moves when an object of its kind changes */
+    uint64_t versions[OBJECT_KIND_COUNT];      /* each moves when an object of its kind changes */
+    VECTOR(struct catalog_observer) observers; /* they must outlast catalog_free */
 };
 
 /* Takes the object. Hands back the one that it replaces, or NULL. */

@@ -58,6 +58,9 @@ void outlet_send(struct outlet *outlet, const struct effect *effect)
         bind_submit(outlet, &facts, effect->mark);
         break;
     }
+    case EFFECT_BIND_CLAIM:
+        claim_submit(outlet, effect);
+        break;
     case EFFECT_WAITING:
         waiting_submit(outlet, effect);
         break;

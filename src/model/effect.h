@@ -36,12 +36,15 @@ enum effect_type {
     EFFECT_GANG_STATUS,
     EFFECT_QUEUE_STATUS,
     EFFECT_INCIDENT,
+    /* Keep the volume for the claim, or with no volume select the node for it. Only a failure is
+     * answered, with EVENT_CLAIM_FAILED. */
+    EFFECT_BIND_CLAIM,
 };
 
 struct effect {
     enum effect_type type;
     const struct pod *pod;
-    const char *node;               /* BIND */
+    const char *node;               /* BIND and BIND_CLAIM */
     enum reason reason;             /* WAITING */
     const char *message;            /* WAITING, EVICT and FAIL */
     const struct start_mark *mark;  /* BIND: to be written on the Binding; may be NULL */
@@ -51,6 +54,8 @@ struct effect {
     const struct queue_object *queue; /* QUEUE_STATUS, which has no pod */
     struct resources usage;           /* its own and its descendants' */
     const struct incident *incident;  /* INCIDENT, which has no pod */
+    const struct claim *claim;        /* BIND_CLAIM */
+    const struct volume *volume;
 };
 
 struct effects {

@@ -23,6 +23,7 @@ enum event_type {
     EVENT_BIND_DONE,
     EVENT_BIND_FAILED,
     EVENT_EVICT_FAILED,
+    EVENT_CLAIM_FAILED,
 };
 
 struct event {
@@ -32,5 +33,7 @@ struct event {
     /* These are borrowed for the call. */
     const char *pod_uid;
     const char *node;    /* BIND_DONE: where the pod really is; NULL for where it was sent */
-    const char *message; /* BIND_FAILED: the server's words */
+    const char *message; /* BIND_FAILED and CLAIM_FAILED: the server's words */
+    const char *claim_namespace;
+    const char *claim_name;
 };

@@ -7,6 +7,7 @@
 #include "model/priority_class.h"
 #include "model/queue.h"
 #include "model/shape.h"
+#include "model/volume.h"
 
 enum pod_phase {
     POD_PENDING,
@@ -33,6 +34,7 @@ struct pod {
     atom node_name; /* NULL while unbound */
     struct owner owner;
     const struct membership *membership; /* NULL for a pod in no gang */
+    const struct pod_volumes *volumes;   /* NULL if none limits where it goes */
     atom application;                    /* the job that it says it is part of; may be NULL */
     millis started;                      /* 0 until a kubelet has taken it */
     millis run_limit;                    /* from then until it is stopped; 0 for none */
@@ -80,5 +82,6 @@ static inline bool pod_belongs_to_node(const struct pod *pod)
 /* For two pods of one shape: whether every filter treats them alike. */
 static inline bool pods_fare_alike(const struct pod *a, const struct pod *b)
 {
-    return a == b || (a->identity == b->identity && a->owner.uid == b->owner.uid);
+    return a == b || (a->identity == b->identity && a->owner.uid == b->owner.uid && !a->volumes &&
+                      !b->volumes);
 }

@@ -1,8 +1,9 @@
 #include "model/policy.h"
 
 static const char *const default_filters[] = {
-    "NodeUnschedulable", "TaintToleration",   "NodeAffinity",     "NodePorts",
-    "NodeResourcesFit",  "PodTopologySpread", "InterPodAffinity",
+    "NodeUnschedulable", "TaintToleration",    "NodeAffinity",     "NodePorts",
+    "NodeResourcesFit",  "VolumeRestrictions", "NodeVolumeLimits", "VolumeBinding",
+    "VolumeZone",        "PodTopologySpread",  "InterPodAffinity",
 };
 
 static const struct {

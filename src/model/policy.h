@@ -135,7 +135,8 @@ struct policy {
     struct gang_policy gangs;
     struct reservation_policy reservation;
     struct preemption_policy preemption;
-    millis volume_timeout; /* how long a pod holds its node while its volumes are bound */
+    millis volume_timeout;     /* how long a pod holds its node while its volumes are bound */
+    bool volumes_bind_at_once; /* for a driver with no controllers to wait for */
 };
 
 /* berth's policy when it has no configuration. It has no scheduler names. */

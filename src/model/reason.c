@@ -16,6 +16,7 @@ const char *reason_name(enum reason reason)
         [REASON_UNSUPPORTED] = "Unsupported",
         [REASON_BIND_FAILED] = "SchedulerError",
         [REASON_UNKNOWN_PROFILE] = "UnknownProfile",
+        [REASON_VOLUMES] = "WaitingForVolumes",
     };
 
     return names[reason];

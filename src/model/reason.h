@@ -15,6 +15,7 @@ enum reason {
     REASON_MEMBERS_MISSING,
     REASON_GANG_TIMED_OUT,
     REASON_UNKNOWN_PROFILE,
+    REASON_VOLUMES, /* it has its room, and claims are being bound */
     REASON_COUNT,
 };
 

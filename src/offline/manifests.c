@@ -63,6 +63,23 @@ static void empty_manifest(struct manifests *manifests, struct manifest *manifes
     manifest->implied = false;
 }
 
+static struct manifest *append_manifest(struct manifests *manifests, const char *key)
+{
+    struct manifest *manifest = arena_new(&manifests->arena, struct manifest);
+
+    manifest->pods_before = manifests->roster.records.count;
+    map_put_string(&manifests->others_by_key, arena_copy(&manifests->arena, key), manifest);
+    vector_push(&manifests->others, manifest);
+    return manifest;
+}
+
+void manifests_add(struct manifests *manifests, const char *kind, struct object *object)
+{
+    const char *key = spell_key(manifests, kind, object->namespace, object->name);
+
+    append_manifest(manifests, key)->object = object;
+}
+
 /* An empty manifest for the object: a new one, or the one that its namesake had. */
 static struct manifest *claim_manifest(const struct reader *reader, const struct value *object,
                                        const char *family, const char *namespace, const char *name)
@@ -78,11 +95,7 @@ static struct manifest *claim_manifest(const struct reader *reader, const struct
         empty_manifest(manifests, manifest);
         return manifest;
     }
-    manifest = arena_new(&manifests->arena, struct manifest);
-    manifest->pods_before = manifests->roster.records.count;
-    map_put_string(&manifests->others_by_key, arena_copy(&manifests->arena, key), manifest);
-    vector_push(&manifests->others, manifest);
-    return manifest;
+    return append_manifest(manifests, key);
 }
 
 static bool add_pod(const struct reader *reader, const struct value *object, struct pod *pod,

@@ -39,7 +39,11 @@ bool manifests_read(struct manifests *manifests, const char *path, struct error 
 /* The namespace is NULL for a cluster-wide kind. Pods are in the roster instead. */
 struct manifest *manifests_find(struct manifests *manifests, const char *kind,
                                 const char *namespace, const char *name);
+/* Takes an object that has no namesake and no family. */
+void manifests_add(struct manifests *manifests, const char *kind, struct object *object);
 /* Plays the controllers: adds the pods that workloads lack to the roster, each where its workload
  * stood in the input, and tells every record its controller. */
 void manifests_expand(struct manifests *manifests);
+/* Then adds the claims that pods' templates call for, and binds those that wait for no pod. */
+void manifests_settle_claims(struct manifests *manifests);
 void manifests_free(struct manifests *manifests);

@@ -26,6 +26,7 @@ bool notes_describe(const struct notes *notes, enum note_topic topic, struct tex
         [NOTE_ADMISSION] = "not applied to new pods:",
         [NOTE_IDLE] = "making no pods for now:",
         [NOTE_ORPHANS] = "bound to a node that is not in the input:",
+        [NOTE_UNBOUND_CLAIMS] = "bound at once in a cluster, but to no volume in the input:",
         [NOTE_MISSING] = "the input has",
     };
     size_t count = notes->topics[topic].count;

@@ -10,6 +10,7 @@ enum note_topic {
     NOTE_ADMISSION,
     NOTE_IDLE,
     NOTE_ORPHANS,
+    NOTE_UNBOUND_CLAIMS,
     NOTE_MISSING,
     NOTE_TOPIC_COUNT,
 };

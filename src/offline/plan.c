@@ -226,7 +226,9 @@ static bool decide(struct plan *plan, const struct plan_request *request, struct
     millis now = choose_now(&plan->manifests.roster);
 
     admit_pods(&plan->manifests, policy, now);
+    manifests_settle_claims(&plan->manifests);
     note_what_is_missing(&plan->manifests);
+    policy->volumes_bind_at_once = true;
     plan->engine = engine_create(policy, error);
     if (!plan->engine)
         return false;

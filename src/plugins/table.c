@@ -15,6 +15,10 @@
     ROW(bin_packing_plugin)         \
     ROW(resource_strategy_plugin)   \
     ROW(device_headroom_plugin)     \
+    ROW(volume_restrictions_plugin) \
+    ROW(volume_limits_plugin)       \
+    ROW(volume_binding_plugin)      \
+    ROW(volume_zone_plugin)         \
     ROW(spread_filter_plugin)       \
     ROW(spread_score_plugin)        \
     ROW(pod_affinity_filter_plugin) \

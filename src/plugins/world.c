@@ -1,6 +1,7 @@
 #include "plugins/world.h"
 
 #include "plugins/census.h"
+#include "plugins/storage.h"
 #include "plugins/tiers.h"
 
 void world_init(struct world *world)
@@ -8,6 +9,7 @@ void world_init(struct world *world)
     *world = (struct world){0};
     world->census = census_create(&world->cluster, &world->catalog);
     world->topologies = topologies_create(&world->cluster);
+    world->storage = storage_create(&world->cluster, &world->catalog);
     world->tiers = tiers_create(&world->cluster, &world->catalog);
 }
 
@@ -24,4 +26,5 @@ void world_free(struct world *world)
     topologies_destroy(world->topologies);
     tiers_destroy(world->tiers);
     catalog_free(&world->catalog);
+    storage_destroy(world->storage);
 }

@@ -11,6 +11,7 @@ struct world {
     struct census *census;
     struct topologies *topologies;
     struct tiers *tiers;
+    struct storage *storage;
 };
 
 void world_init(struct world *world);

@@ -139,8 +139,8 @@ static void test_unsupported_pods_still_count(void **state)
         {"tolerations: [{key: a, operator: Gt}]",
          "can't read this pod: spec.tolerations[0].operator"},
         {"resourceClaims: [{name: a}]", "spec.resourceClaims"},
-        {"volumes: [{name: a, emptyDir: {}}, {name: b, ephemeral: {}}]",
-         "ephemeral volumes, such as \"b\""},
+        {"volumes: [{name: a, emptyDir: {}}, {name: b, persistentVolumeClaim: {}}]",
+         "can't read this pod: spec.volumes[1].persistentVolumeClaim"},
     };
 
     (void)state;

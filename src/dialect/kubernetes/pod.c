@@ -36,7 +36,7 @@ static void read_pod(struct decoder *decoder, const struct value *value, struct 
     pod->identity = identity_intern(identity);
     pod->owner = read_owner(decoder, &pod->object.arena, value_get(metadata, "ownerReferences"));
     pod->terminating = value_get(metadata, "deletionTimestamp") != NULL;
-    read_pod_spec(decoder, value, false, pod);
+    read_pod_spec(decoder, value, NULL, pod);
     read_status(decoder, read_mapping(decoder, value_get(value, "status"), NULL), pod);
 }
 

@@ -3,6 +3,7 @@
 #include "dialect/kubernetes/constraints.h"
 #include "dialect/kubernetes/request.h"
 #include "dialect/kubernetes/scheduling_group.h"
+#include "dialect/kubernetes/storage.h"
 #include "dialect/pod_readers.h"
 
 /* clang-format off */
@@ -24,12 +25,6 @@ static const char *const container_fields[] = {
     "restartPolicyRules", "securityContext", "startupProbe", "stdin", "stdinOnce",
     "terminationMessagePath", "terminationMessagePolicy", "tty", "volumeDevices", "volumeMounts",
     "workingDir", NULL,
-};
-
-/* The sources of volumes that limit where a pod can go. */
-static const char *const placed_volumes[] = {
-    "persistentVolumeClaim", "ephemeral", "awsElasticBlockStore", "azureDisk", "cinder",
-    "gcePersistentDisk", "iscsi", "portworxVolume", "rbd", "vsphereVolume",
 };
 /* clang-format on */
 
@@ -140,26 +135,8 @@ static const char *read_gates(struct decoder *decoder, struct arena *arena,
     return gates;
 }
 
-static const char *find_unsupported(struct decoder *decoder, struct arena *arena,
-                                    const struct value *spec, bool has_claims)
-{
-    if (count_of(read_list(decoder, value_get(spec, "resourceClaims"))))
-        return "berth does not allocate devices for spec.resourceClaims";
-    if (has_claims)
-        return "berth does not place pods with volumeClaimTemplates";
-    VALUE_EACH (volume, read_list(decoder, value_get(spec, "volumes"))) {
-        for (size_t i = 0; i < ARRAY_LEN(placed_volumes); i++) {
-            if (value_get(volume, placed_volumes[i]))
-                return arena_format(
-                    arena, "berth does not place pods with %s volumes, such as \"%s\"",
-                    placed_volumes[i], read_string(decoder, value_get(volume, "name"), ""));
-        }
-    }
-    return NULL;
-}
-
-void read_pod_spec(struct decoder *decoder, const struct value *value, bool has_claims,
-                   struct pod *pod)
+void read_pod_spec(struct decoder *decoder, const struct value *value,
+                   const struct value *claim_templates, struct pod *pod)
 {
     struct arena *arena = &pod->object.arena;
     const struct value *spec =
@@ -180,7 +157,9 @@ void read_pod_spec(struct decoder *decoder, const struct value *value, bool has_
     pod->run_limit =
         SECONDS(read_int64(decoder, value_get(spec, "activeDeadlineSeconds"), 1, INT32_MAX, 0));
     pod->gates = read_gates(decoder, arena, value_get(spec, "schedulingGates"));
-    pod->unsupported = find_unsupported(decoder, arena, spec, has_claims);
+    pod->volumes = read_pod_volumes(decoder, pod, value_get(spec, "volumes"), claim_templates);
+    if (count_of(read_list(decoder, value_get(spec, "resourceClaims"))))
+        pod->unsupported = "berth does not allocate devices for spec.resourceClaims";
     read_scheduling_group(decoder, spec, pod);
     pod_readers_run(value_get(value, "metadata"), pod, draft);
     pod->shape = shape_intern(draft);

@@ -5,6 +5,6 @@
 #include "model/pod.h"
 
 /* Fills in the shape, and the other fields that come from the "spec" of the value. The pod must
- * have its identity. has_claims says that a controller will add volume claims to the spec. */
-void read_pod_spec(struct decoder *decoder, const struct value *value, bool has_claims,
-                   struct pod *pod);
+ * have its identity. The claim templates are a StatefulSet's, or NULL. */
+void read_pod_spec(struct decoder *decoder, const struct value *value,
+                   const struct value *claim_templates, struct pod *pod);

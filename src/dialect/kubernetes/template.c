@@ -82,7 +82,7 @@ struct pod_template *pod_template_decode(const struct value *value,
     model->identity =
         identity_of(context->namespace ? context->namespace : "default", &labels, &context->labels);
     model->owner = copy_owner(arena, &context->owner);
-    read_pod_spec(&decoder, value, context->has_claims, model);
+    read_pod_spec(&decoder, value, context->claim_templates, model);
     if (decoder.failed) {
         object_free(&model->object);
         return NULL;
@@ -115,7 +115,7 @@ static const struct shape *shape_for(const struct pod_template *source,
 
     decoder_init(&decoder, source->value, true, &unused);
     scratch->identity = identity_retain(identity);
-    read_pod_spec(&decoder, source->value, false, scratch);
+    read_pod_spec(&decoder, source->value, NULL, scratch);
 
     const struct shape *shape = shape_retain(scratch->shape);
 
@@ -144,6 +144,7 @@ struct pod *pod_template_stamp(const struct pod_template *source, const char *na
     pod->profile = arena_retain(arena, model->profile);
     pod->node_name = arena_retain(arena, model->node_name);
     pod->owner = copy_owner(arena, &model->owner);
+    pod->volumes = pod_volumes_stamp(arena, model->volumes, name);
     pod->priority = model->priority;
     pod->gates = arena_copy(arena, model->gates);
     pod->unsupported = arena_copy(arena, model->unsupported);

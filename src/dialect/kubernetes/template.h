@@ -10,7 +10,7 @@ struct template_context {
     const char *namespace;
     struct owner owner;
     struct labels labels; /* for every pod, such as pod-template-hash; they beat the template's */
-    bool has_claims;      /* it has volumeClaimTemplates */
+    const struct value *claim_templates; /* a StatefulSet's; else NULL */
 };
 
 struct pod_template;

@@ -106,7 +106,7 @@ static bool decode_stateful_set(struct workload_draft *draft, struct error *erro
     workload->name_label = "statefulset.kubernetes.io/pod-name";
     add_label(draft, "controller-revision-hash",
               arena_format(&workload->arena, "%s-%s", workload->name, template_hash(draft)));
-    draft->context.has_claims = value_first(value_get(draft->spec, "volumeClaimTemplates"));
+    draft->context.claim_templates = value_get(draft->spec, "volumeClaimTemplates");
     return read_count(value_at(draft->spec, "ordinals.start"), &workload->next_index, error) &&
            decode_replicated(draft, OBJECT_STATEFUL_SET, error);
 }
