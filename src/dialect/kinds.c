@@ -2,14 +2,17 @@
 
 #include "dialect/coscheduling/pod_group.h"
 #include "dialect/godel/pod_group.h"
+#include "dialect/kubernetes/budget.h"
 #include "dialect/kubernetes/decoder.h"
 #include "dialect/kubernetes/objects.h"
 #include "dialect/kubernetes/pod_set.h"
 #include "dialect/kubernetes/priority.h"
+#include "dialect/kubernetes/quota.h"
 #include "dialect/kubernetes/scheduling_group.h"
 #include "dialect/kubernetes/storage.h"
 #include "dialect/volcano/hyper_node.h"
 #include "dialect/volcano/pod_group.h"
+#include "dialect/volcano/queue.h"
 #include "model/pod.h"
 
 const struct kind kinds[] = {
@@ -74,6 +77,13 @@ const struct kind kinds[] = {
     {"topology.volcano.sh/v1alpha1", "HyperNode", "hypernodes",
      "/apis/topology.volcano.sh/v1alpha1/hypernodes", false, OBJECT_NETWORK_DOMAIN,
      .decode = hyper_node_decode, .optional = true},
+    {VOLCANO_FAMILY "/v1beta1", "Queue", "queues", VOLCANO_QUEUES_PATH, false, OBJECT_QUEUE,
+     .decode = volcano_queue_decode, .optional = true},
+    {"policy/v1", "PodDisruptionBudget", "poddisruptionbudgets",
+     "/apis/policy/v1/poddisruptionbudgets", true, OBJECT_BUDGET, .decode = budget_decode,
+     .optional = true},
+    {"v1", "ResourceQuota", "resourcequotas", "/api/v1/resourcequotas", true, OBJECT_RESOURCE_QUOTA,
+     .decode = resource_quota_decode, .optional = true},
 };
 
 const size_t kind_count = ARRAY_LEN(kinds);

@@ -1,13 +1,9 @@
 #include "dialect/pod_readers.h"
 
 static void (*const readers[])(const struct pod_reading *reading) = {
-    berth_read_gang,
-    yunikorn_read_application,
-    godel_read_pod,
-    godel_read_reservation,
-    volcano_read_membership,
-    godel_read_membership,
-    coscheduling_read_membership,
+    berth_read_gang,         yunikorn_read_application, godel_read_pod,
+    godel_read_reservation,  godel_read_preemption,     volcano_read_pod,
+    volcano_read_membership, godel_read_membership,     coscheduling_read_membership,
     berth_read_queue,      /* after the others, over which it wins */
     berth_read_start_mark, /* after every reader of a membership */
 };
@@ -27,6 +23,9 @@ void pod_readers_stamp(const struct pod *model, struct pod *pod)
     pod->replacement_key = arena_retain(&pod->object.arena, model->replacement_key);
     pod->queue = arena_retain(&pod->object.arena, model->queue);
     pod->keep_room_for = model->keep_room_for;
+    pod->consent = model->consent;
+    pod->protected_for = model->protected_for;
+    pod->never_preempts = model->never_preempts;
     if (!model->membership)
         return;
 

@@ -37,6 +37,8 @@ void pod_join(const struct pod_reading *reading, const struct membership *member
 
 /* A reader is one of these, and one row in pod_readers.c. */
 void godel_read_pod(const struct pod_reading *reading);
+void godel_read_preemption(const struct pod_reading *reading);
+void volcano_read_pod(const struct pod_reading *reading);
 void volcano_read_membership(const struct pod_reading *reading);
 void godel_read_membership(const struct pod_reading *reading);
 void coscheduling_read_membership(const struct pod_reading *reading);

@@ -83,6 +83,7 @@ struct queue_object {
     struct queue_settings settings;
     uint64_t digest;        /* of its parent and settings, to tell a change of status alone */
     struct resources shown; /* the usage in its status */
+    const char *warning;    /* what is wrong with it, though it is used; NULL if nothing is */
 };
 
 enum rule_source {

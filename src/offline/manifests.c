@@ -126,6 +126,12 @@ static bool read_object(const struct reader *reader, const struct kind *kind,
         return false;
     if (object->kind == OBJECT_POD)
         return add_pod(reader, value, (struct pod *)object, error);
+    if (object->kind == OBJECT_RESOURCE_QUOTA)
+        note_object(reader, NOTE_ADMISSION, value);
+    if (object->kind == OBJECT_QUEUE && ((struct queue_object *)object)->warning)
+        notes_add(&reader->manifests->notes, NOTE_FLAWED, "Queue %s (%s:%" PRIu32 ": %s)",
+                  object->name, reader->file, value->line,
+                  ((struct queue_object *)object)->warning);
     claim_manifest(reader, value, object->family, object->namespace, object->name)->object = object;
     return true;
 }
@@ -258,7 +264,7 @@ static bool check_kind_is_plausible(const struct value *object, struct error *er
 static bool skip_object(const struct reader *reader, const struct value *object,
                         struct error *error)
 {
-    static const char *const admission_kinds[] = {"LimitRange", "ResourceQuota", "RuntimeClass"};
+    static const char *const admission_kinds[] = {"LimitRange", "RuntimeClass"};
 
     for (size_t i = 0; i < kind_count; i++) {
         if (!check_not_mistaken(object, kinds[i].api_version, kinds[i].name, error))

@@ -24,6 +24,7 @@ bool notes_describe(const struct notes *notes, enum note_topic topic, struct tex
         [NOTE_REPLACED] = "given more than once, and the last one counts:",
         [NOTE_PODS_NOT_MADE] = "berth does not make the pods of",
         [NOTE_ADMISSION] = "not applied to new pods:",
+        [NOTE_FLAWED] = "used in spite of a flaw:",
         [NOTE_IDLE] = "making no pods for now:",
         [NOTE_ORPHANS] = "bound to a node that is not in the input:",
         [NOTE_UNBOUND_CLAIMS] = "bound at once in a cluster, but to no volume in the input:",

@@ -2,6 +2,8 @@
 
 #include <time.h>
 
+#include "offline/statuses.h"
+
 static double clock_seconds(void)
 {
     struct timespec now;
@@ -57,6 +59,7 @@ static void admit_pods(struct manifests *manifests, const struct policy *policy,
         const char *refusal =
             priority_resolve(&manifests->classes, &record->priority, &pod->priority);
 
+        priority_lend_class(&manifests->classes, &record->priority, pod);
         if (refusal)
             pod->unsupported = arena_copy(&pod->object.arena, refusal);
         if (!pod->object.created)
@@ -227,6 +230,7 @@ static bool decide(struct plan *plan, const struct plan_request *request, struct
 
     admit_pods(&plan->manifests, policy, now);
     manifests_settle_claims(&plan->manifests);
+    statuses_work_out(&plan->manifests);
     note_what_is_missing(&plan->manifests);
     policy->volumes_bind_at_once = true;
     plan->engine = engine_create(policy, error);

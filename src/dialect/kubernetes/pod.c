@@ -15,6 +15,8 @@ static void read_status(struct decoder *decoder, const struct value *status, str
         pod->started = 0;
     if (pod->node_name)
         return;
+    pod->nominated_node =
+        arena_atom(arena, read_string(decoder, value_get(status, "nominatedNodeName"), NULL));
 
     const struct value *condition =
         find_item(value_get(status, "conditions"), "type", "PodScheduled");

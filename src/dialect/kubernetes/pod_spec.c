@@ -1,6 +1,7 @@
 #include "dialect/kubernetes/pod_spec.h"
 
 #include "dialect/kubernetes/constraints.h"
+#include "dialect/kubernetes/priority.h"
 #include "dialect/kubernetes/request.h"
 #include "dialect/kubernetes/scheduling_group.h"
 #include "dialect/kubernetes/storage.h"
@@ -154,6 +155,9 @@ void read_pod_spec(struct decoder *decoder, const struct value *value,
     pod->profile = arena_atom(arena, read_string(decoder, profile, NULL));
     pod->node_name = arena_atom(arena, read_string(decoder, value_get(spec, "nodeName"), NULL));
     pod->priority = read_int32(decoder, value_get(spec, "priority"), INT32_MIN, INT32_MAX, 0);
+    pod->priority_class =
+        arena_atom(arena, read_string(decoder, value_get(spec, "priorityClassName"), NULL));
+    pod->never_preempts = read_never_preempts(decoder, spec);
     pod->run_limit =
         SECONDS(read_int64(decoder, value_get(spec, "activeDeadlineSeconds"), 1, INT32_MAX, 0));
     pod->gates = read_gates(decoder, arena, value_get(spec, "schedulingGates"));

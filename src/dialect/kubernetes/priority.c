@@ -1,6 +1,6 @@
 #include "dialect/kubernetes/priority.h"
 
-#include "dialect/kubernetes/decoder.h"
+#include "dialect/godel/preemption.h"
 #include "model/priority_class.h"
 
 enum {
@@ -20,6 +20,8 @@ struct priority_class {
     enum class_source source;
     int32_t value;
     bool global_default;
+    bool never_preempts;
+    enum consent consent;
 };
 
 static const struct priority_class built_in[] = {
@@ -69,6 +71,12 @@ static void choose_default(struct priority_classes *classes)
     }
 }
 
+bool read_never_preempts(struct decoder *decoder, const struct value *owner)
+{
+    return read_choice(decoder, value_get(owner, "preemptionPolicy"),
+                       NAMES("PreemptLowerPriority", "Never"), 0);
+}
+
 bool priority_classes_add(struct priority_classes *classes, const struct value *object,
                           bool *replaced, struct error *error)
 {
@@ -83,8 +91,13 @@ bool priority_classes_add(struct priority_classes *classes, const struct value *
         return false;
 
     int64_t highest = find_built_in(name) ? INT32_MAX : HIGHEST_USER_PRIORITY;
+    struct decoder decoder;
 
-    if (!value_as_integer(value_field, INT32_MIN, highest, &value, error) ||
+    decoder_init(&decoder, object, true, error);
+
+    bool never_preempts = read_never_preempts(&decoder, object);
+
+    if (decoder.failed || !value_as_integer(value_field, INT32_MIN, highest, &value, error) ||
         !value_as_bool(value_get(object, "globalDefault"), &global_default, error))
         return false;
 
@@ -95,6 +108,8 @@ bool priority_classes_add(struct priority_classes *classes, const struct value *
     class->source = CLASS_DEFINED;
     class->value = (int32_t)value;
     class->global_default = global_default;
+    class->never_preempts = never_preempts;
+    class->consent = godel_consent(value_get(metadata, "annotations"));
     if (affects_default)
         choose_default(classes);
     return true;
@@ -133,6 +148,20 @@ const char *priority_resolve(const struct priority_classes *classes,
     return class->source == CLASS_MISSING ? class->refusal : NULL;
 }
 
+void priority_lend_class(const struct priority_classes *classes,
+                         const struct priority_request *request, struct pod *pod)
+{
+    const struct priority_class *class = request->named;
+
+    if (!class && !request->has_value)
+        class = classes->global_default;
+    if (!class)
+        return;
+    if (!pod->priority_class)
+        pod->priority_class = arena_atom(&pod->object.arena, class->name);
+    pod->never_preempts |= class->never_preempts;
+}
+
 void priority_classes_export(struct priority_classes *classes,
                              void (*take)(void *context, struct object *object), void *context)
 {
@@ -147,6 +176,8 @@ void priority_classes_export(struct priority_classes *classes,
         copy->object.name = arena_copy(&copy->object.arena, (*class)->name);
         copy->object.uid = made_up_uid(&copy->object);
         copy->value = (*class)->value;
+        copy->consent = (*class)->consent;
+        copy->never_preempts = (*class)->never_preempts;
         take(context, &copy->object);
     }
 }
@@ -167,6 +198,8 @@ struct object *priority_class_decode(const struct value *value,
     decoder_init(&decoder, value, options->manifest, error);
     read_metadata(&decoder, value, false, NULL, &class->object);
     class->value = read_int32(&decoder, value_get(value, "value"), INT32_MIN, INT32_MAX, 0);
+    class->consent = godel_consent(value_at(value, "metadata.annotations"));
+    class->never_preempts = read_never_preempts(&decoder, value);
     if (!decoder.failed)
         return &class->object;
     object_free(&class->object);

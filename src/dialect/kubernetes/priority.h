@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "dialect/kinds.h"
+#include "dialect/kubernetes/decoder.h"
 
 #define PRIORITY_CLASS_API_VERSION "scheduling.k8s.io/v1"
 
@@ -31,10 +31,16 @@ bool priority_request_decode(struct priority_classes *classes, const struct valu
 /* Call once every class is in. NULL on success; else why the pod would be refused, borrowed. */
 const char *priority_resolve(const struct priority_classes *classes,
                              const struct priority_request *request, int32_t *priority);
+/* Gives the pod what else the API server copies from its class: the name and preemptionPolicy. */
+void priority_lend_class(const struct priority_classes *classes,
+                         const struct priority_request *request, struct pod *pod);
 /* Hands over a new object for each class that has a value, built-in ones included. */
 void priority_classes_export(struct priority_classes *classes,
                              void (*take)(void *context, struct object *object), void *context);
 void priority_classes_free(struct priority_classes *classes);
+
+/* Reads the preemptionPolicy of a class, or of a pod's spec. */
+bool read_never_preempts(struct decoder *decoder, const struct value *owner);
 
 /* For the table in kinds.h. */
 struct object *priority_class_decode(const struct value *value,

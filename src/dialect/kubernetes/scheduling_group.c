@@ -85,6 +85,14 @@ struct object *scheduling_workload_decode(const struct value *value,
     return NULL;
 }
 
+/* One version spells it "PodGroup" or "Pod", and later ones {all: {}} or {single: {}}. */
+static bool is_evicted_whole(struct decoder *decoder, const struct value *mode)
+{
+    if (!mode || mode->type != VALUE_OBJECT)
+        return read_choice(decoder, mode, NAMES("Pod", "PodGroup"), 0);
+    return value_get(read_mapping(decoder, mode, NAMES("single", "all")), "all") != NULL;
+}
+
 static void read_group(struct decoder *decoder, const struct value *spec, struct gang_rules *draft)
 {
     struct arena *arena = &draft->shared.arena;
@@ -98,6 +106,7 @@ static void read_group(struct decoder *decoder, const struct value *spec, struct
         read_mapping(decoder, value_get(spec, "schedulingConstraints"), NAMES("topology"));
 
     draft->minimum = read_minimum(decoder, spec, "schedulingPolicy");
+    draft->evicted_whole = is_evicted_whole(decoder, value_get(spec, "disruptionMode"));
     draft->priority_class =
         arena_atom(arena, read_string(decoder, value_get(spec, "priorityClassName"), NULL));
     VALUE_EACH (level, read_list(decoder, value_get(constraints, "topology"))) {

@@ -146,6 +146,7 @@ struct pod *pod_template_stamp(const struct pod_template *source, const char *na
     pod->owner = copy_owner(arena, &model->owner);
     pod->volumes = pod_volumes_stamp(arena, model->volumes, name);
     pod->priority = model->priority;
+    pod->priority_class = arena_retain(arena, model->priority_class);
     pod->gates = arena_copy(arena, model->gates);
     pod->unsupported = arena_copy(arena, model->unsupported);
     pod->run_limit = model->run_limit;

@@ -102,6 +102,18 @@ static void add_volumes(struct lowering *job, const struct value *pod_spec)
     }
 }
 
+/* The controller hands these down from the Job, unless the template has its own. */
+static void inherit_keys(struct lowering *job, const char *path, const struct value *own)
+{
+    static const char *const keys[] = {"volcano.sh/preemptable", "volcano.sh/cooldown-time"};
+
+    for (size_t i = 0; i < ARRAY_LEN(keys); i++) {
+        const struct value *given = value_get(value_at(job->root, path), keys[i]);
+
+        set_default(job, own, keys[i], given ? given->text : NULL);
+    }
+}
+
 static void complete_template(struct lowering *job, const struct value *task, const char *name)
 {
     struct decoder *decoder = &job->decoder;
@@ -121,6 +133,8 @@ static void complete_template(struct lowering *job, const struct value *task, co
     const struct value *labels = member_of(job, metadata, "labels", VALUE_OBJECT);
     const struct value *annotations = member_of(job, metadata, "annotations", VALUE_OBJECT);
 
+    inherit_keys(job, "metadata.annotations", annotations);
+    inherit_keys(job, "metadata.labels", labels);
     set_string(job, annotations, "scheduling.k8s.io/group-name", job->group_name);
     set_string(job, annotations, "volcano.sh/task-spec", name);
     set_string(job, labels, "volcano.sh/task-spec", name);
@@ -218,6 +232,7 @@ static const struct value *begin_group(struct lowering *job)
     value_add_string(arena, metadata, "namespace", job->metadata.namespace);
     copy_member(job, metadata, "creationTimestamp",
                 value_at(job->root, "metadata.creationTimestamp"));
+    copy_member(job, metadata, "annotations", value_at(job->root, "metadata.annotations"));
     job->group_spec = value_add_object(arena, group, "spec");
     value_add_string(arena, job->group_spec, "queue", job->queue);
     copy_member(job, job->group_spec, "priorityClassName",

@@ -1,5 +1,7 @@
 #include "dialect/volcano/pod_group.h"
 
+#include "codec/time.h"
+#include "dialect/kubernetes/quota.h"
 #include "dialect/pod_group.h"
 #include "dialect/pod_readers.h"
 
@@ -50,6 +52,21 @@ static void read_network_topology(struct decoder *decoder, const struct value *v
     locality->highest_tier_name = arena_atom(arena, name);
 }
 
+static millis read_wait_limit(struct decoder *decoder, const struct value *annotations)
+{
+    const struct value *value = value_get(annotations, "volcano.sh/sla-waiting-time");
+    millis limit = 0;
+
+    value = value ? value : value_get(annotations, "sla-waiting-time");
+
+    const char *text = read_string(decoder, value, NULL);
+
+    if (text && (!duration_parse(text, &limit) || limit <= 0))
+        value_fail(value, decoder_fault(decoder), "\"%.80s\" must be a duration such as 1h30m",
+                   text);
+    return MAX(limit, 0);
+}
+
 static void read_spec(struct decoder *decoder, const struct value *spec, struct gang_rules *draft)
 {
     struct arena *arena = &draft->shared.arena;
@@ -59,10 +76,13 @@ static void read_spec(struct decoder *decoder, const struct value *spec, struct 
                        "networkTopology", "subGroupPolicy"));
     draft->minimum = read_int32(decoder, value_get(spec, "minMember"), 0, GANG_MAX_MINIMUM, 0);
     draft->needs_admission = true;
-    draft->minimum_resources = read_resources(decoder, arena, value_get(spec, "minResources"));
+    draft->minimum_resources =
+        read_quota_resources(decoder, arena, value_get(spec, "minResources"));
     draft->queue = arena_atom(arena, read_string(decoder, value_get(spec, "queue"), "default"));
     draft->priority_class =
         arena_atom(arena, read_string(decoder, value_get(spec, "priorityClassName"), NULL));
+    draft->wait_limit =
+        read_wait_limit(decoder, value_at(spec ? spec->parent : NULL, "metadata.annotations"));
     read_roles(decoder, value_get(spec, "minTaskMember"), draft);
     read_network_topology(decoder, value_get(spec, "networkTopology"), draft);
     if (count_of(read_list(decoder, value_get(spec, "subGroupPolicy"))))
