@@ -54,6 +54,7 @@ static void clear(struct sim *sim)
     store_free(&sim->store);
     map_free(&sim->outcomes);
     text_free(&sim->incidents);
+    text_free(&sim->claim_writes);
     arena_free(&sim->arena);
     *sim = (struct sim){.now = SIM_EPOCH, .create_policy = sim->create_policy};
 }
@@ -271,6 +272,10 @@ static void note_effect(struct sim *sim, const char *pod, const struct effect *e
     } else if (effect->type == EFFECT_EVICT) {
         outcome_of(sim, pod)->eviction = arena_copy(&sim->arena, effect->message);
         sim->evictions++;
+    } else if (effect->type == EFFECT_BIND_CLAIM) {
+        text_format(&sim->claim_writes, "%s%c%s ", effect->claim->object.name,
+                    effect->volume ? '=' : '@',
+                    effect->volume ? effect->volume->object.name : effect->node);
     } else if (effect->type == EFFECT_INCIDENT) {
         text_format(&sim->incidents, "%s\n", effect->incident->message);
     } else if (effect->type == EFFECT_GANG_STATUS) {

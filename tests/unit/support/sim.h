@@ -21,7 +21,8 @@ struct sim {
     size_t binds;
     size_t reports;
     size_t evictions;
-    struct text incidents;     /* their messages, one a line */
+    struct text incidents;    /* their messages, one a line */
+    struct text claim_writes; /* "CLAIM=VOLUME " or "CLAIM@NODE " for each; the test answers them */
     struct gang_status status; /* the last that any gang was given */
     size_t last_effects;
     struct map outcomes; /* by pod name */
