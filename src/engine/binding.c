@@ -3,6 +3,8 @@
 #include "engine/gang_start.h"
 #include "plugins/storage.h"
 
+#define AWAITING "waiting for persistentvolumeclaim %s/%s to be bound"
+
 /* A claim that was unbound when its pods were placed. */
 struct awaited {
     struct catalog_key key;
@@ -22,9 +24,11 @@ struct waiter {
 
 struct binding {
     struct link link;
+    struct link in_grown;
     VECTOR(struct waiter) members;
     const struct gang *starting; /* only as a key; may be NULL */
     struct timer deadline;
+    const struct awaited *told; /* the claim that its gang's status names */
     bool expired;
     struct text failure; /* empty unless it must be given up */
 };
@@ -159,6 +163,7 @@ static void destroy_binding(struct engine *engine, struct binding *binding)
     VECTOR_EACH (member, &binding->members)
         dismiss(engine, member);
     list_remove(&engine->bindings.pending, &binding->link);
+    list_discard(&engine->bindings.grown, &binding->in_grown);
     if (binding->starting)
         map_remove(&engine->bindings.by_gang, binding->starting);
     timer_cancel(&engine->timers, &binding->deadline);
@@ -201,6 +206,7 @@ void binding_leave(struct engine *engine, struct task *task)
         index++;
     dismiss(engine, &binding->members.items[index]);
     vector_swap_remove(&binding->members, index);
+    binding->told = NULL;
     give_up_on_member(binding, task);
     engine->bindings.stale = true;
     if (!binding->members.count)
@@ -287,10 +293,32 @@ static void tell_member(struct waiter *member, const struct awaited *anyones, st
         return;
     member->told = named;
     task->unit.told_cause = 0;
-    effect.message = arena_format(
-        &out->arena, "room is kept on %s, waiting for persistentvolumeclaim %s/%s to be bound",
-        task->allocation.site->name, named->key.namespace, named->key.name);
+    effect.message =
+        arena_format(&out->arena, "room is kept on %s, " AWAITING, task->allocation.site->name,
+                     named->key.namespace, named->key.name);
     vector_push(&out->list, effect);
+}
+
+static void tell_gang(struct engine *engine, struct binding *binding, const struct awaited *named)
+{
+    struct gang *gang = binding->members.items[0].task->gang;
+
+    if (!binding->starting || named == binding->told)
+        return;
+    binding->told = named;
+    gang->status_owed = true;
+    gang_update_status(engine, gang);
+}
+
+const char *bindings_describe_gang(const struct engine *engine, const struct gang *gang,
+                                   struct arena *arena)
+{
+    const struct binding *binding = map_get(&engine->bindings.by_gang, gang);
+
+    if (!binding || !binding->told)
+        return "";
+    return arena_format(arena, "room is kept, " AWAITING, binding->told->key.namespace,
+                        binding->told->key.name);
 }
 
 static void send_bind(const struct task *task, struct effects *out)
@@ -322,10 +350,16 @@ static void review(struct engine *engine, struct binding *binding, struct effect
     }
     if (binding->failure.length || !unbound)
         destroy_binding(engine, binding);
+    else
+        tell_gang(engine, binding, unbound);
 }
 
 void bindings_review(struct engine *engine, struct effects *out)
 {
+    LIST_EACH (binding, &engine->bindings.grown, struct binding, in_grown) {
+        list_remove(&engine->bindings.grown, &binding->in_grown);
+        review(engine, binding, out);
+    }
     if (!engine->bindings.stale)
         return;
     engine->bindings.stale = false;
@@ -383,7 +417,8 @@ static void join(struct engine *engine, struct binding *binding, struct task *ta
         vector_push(&member.claims, await_claim(engine, task->pod, claim, out));
     task->binding = binding;
     vector_push(&binding->members, member);
-    engine->bindings.stale = true;
+    if (!list_holds(&engine->bindings.grown, &binding->in_grown))
+        list_append(&engine->bindings.grown, &binding->in_grown);
 }
 
 void binding_start(struct engine *engine, const struct gang *starting, struct task *const *tasks,

@@ -21,9 +21,10 @@ struct task;
 /* It owns memory only while tasks are members. */
 struct bindings {
     struct list pending;
+    struct list grown;  /* those that have new members */
     struct map awaited; /* claims, by namespace and name */
     struct map by_gang; /* those of gangs that have yet to start */
-    bool stale;         /* something has happened since they were last reviewed */
+    bool stale;         /* something has happened since all were last reviewed */
 };
 
 void bindings_init(struct engine *engine);
@@ -35,6 +36,10 @@ void binding_start(struct engine *engine, const struct gang *starting, struct ta
                    size_t count, struct effects *out);
 /* Binds the tasks whose claims are now all bound, and releases those whose claims won't be. */
 void bindings_review(struct engine *engine, struct effects *out);
+
+/* Names a claim that holds up the gang's start; "" if none does. */
+const char *bindings_describe_gang(const struct engine *engine, const struct gang *gang,
+                                   struct arena *arena);
 
 /* These two do nothing to a task that is no member. When one leaves, the rest are released. */
 void binding_member_changed(struct engine *engine, const struct task *task);

@@ -75,7 +75,8 @@ static bool report(struct engine *engine, struct gang *gang, struct effects *out
 
     *status = gang->status;
     status->unschedulable = diagnosis && diagnosis->reason == REASON_UNSCHEDULABLE;
-    status->message = diagnosis ? arena_copy(&out->arena, text_string(&diagnosis->message)) : "";
+    status->message = diagnosis ? arena_copy(&out->arena, text_string(&diagnosis->message))
+                                : bindings_describe_gang(engine, gang, &out->arena);
     gang->status_owed = false;
     gang->reported_cause = cause;
     vector_push(&out->list, effect);

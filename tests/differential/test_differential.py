@@ -18,7 +18,8 @@ def plane(tmp_path_factory):
         yield started
 
 
-@pytest.mark.parametrize("seed", [5, 16, 17])
+# Seed 3 has volumes.
+@pytest.mark.parametrize("seed", [3, 5, 16, 17])
 def test_berth_equals_kube_scheduler(plane, seed):
     tally = Tally()
     play(plane, seed, PODS, REPRODUCERS, tally)

@@ -279,6 +279,24 @@ static void test_members_follow_their_own_volumes(void **state)
     assert_string_equal(sim_node_of(sim, "a-1"), "n0");
 }
 
+static void test_group_status_names_the_claim(void **state)
+{
+    struct sim *sim = *state;
+
+    sim_node(sim, "n0", "cpu: 4");
+    add_class(sim, "example.com/disk");
+    add_claim(sim, "c");
+    sim_apply(sim, "{apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup, "
+                   "metadata: {name: g}, spec: {minMember: 1}}");
+    sim_pod(sim, "p", "cpu: 1", .annotations = "scheduling.k8s.io/group-name: g",
+            .spec = USES("c"));
+    sim_step(sim);
+    assert_contains(sim->status.message, "waiting for persistentvolumeclaim default/c");
+    provision(sim, "c", "n0");
+    assert_int_equal(sim_step(sim), 1);
+    assert_string_equal(sim->status.message, "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -294,6 +312,7 @@ int main(void)
         SIM_TEST(test_gang_starts_afresh_when_a_waiting_member_goes),
         SIM_TEST(test_retried_gang_still_waits_for_its_claim),
         SIM_TEST(test_members_follow_their_own_volumes),
+        SIM_TEST(test_group_status_names_the_claim),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
