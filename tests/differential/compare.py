@@ -6,6 +6,8 @@ from typing import Iterator, Optional
 
 # What kube-scheduler's post-filters add to its message.
 _POST_FILTER_TEXT = re.compile(r"(?<=\.) (no new claims to deallocate|not found|preemption:).*")
+# What berth adds to its own, for a pod that is too large for every node.
+_SIZE_HINT = re.compile(r" It asks for \S+ \S+, and the largest node has \S+\.")
 
 
 @dataclass
@@ -47,6 +49,7 @@ def differences(expected: Answer, actual: Answer) -> Iterator[str]:
     if actual.node not in winners and (winners or actual.node):
         yield f"berth chose {actual.node}, but kube-scheduler's best are {winners}"
 
-    wanted, given = (_POST_FILTER_TEXT.sub("", answer.message) for answer in (expected, actual))
+    wanted = _POST_FILTER_TEXT.sub("", expected.message)
+    given = _SIZE_HINT.sub("", _POST_FILTER_TEXT.sub("", actual.message))
     if wanted != given:
         yield f"kube-scheduler says {wanted!r}, berth {given!r}"
