@@ -117,7 +117,7 @@ bool kind_depends_on_order(const struct member_kind *kind)
 {
     const struct shape *shape = kind->example->pod->shape;
     const struct spread_constraints *spread =
-        shape->spread.count ? &shape->spread : &kind->example->pipeline->profile->default_spread;
+        profile_spread_for(kind->example->pipeline->profile, shape);
 
     VECTOR_EACH (constraint, spread) {
         if (constraint->hard)

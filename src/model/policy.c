@@ -81,6 +81,19 @@ void profile_set_berth_defaults(struct profile *profile, struct arena *arena)
             score->nodes = NODES_WITHOUT_GPUS;
     }
     profile_add_score(profile, arena, "GpuPacking", 1)->nodes = NODES_WITH_GPUS;
+    profile->default_spread_skips_gpus = true;
+}
+
+const struct spread_constraints *profile_spread_for(const struct profile *profile,
+                                                    const struct shape *shape)
+{
+    if (shape->spread.count)
+        return &shape->spread;
+    VECTOR_EACH (amount, &shape->request) {
+        if (profile->default_spread_skips_gpus && resource_is_gpu(amount->name))
+            return &shape->spread;
+    }
+    return &profile->default_spread;
 }
 
 /* One queue for each namespace, unless a pod names a queue that exists. */

@@ -92,6 +92,7 @@ struct profile {
     /* As with kube-scheduler's built-in defaults, a node that lacks one of their keys is still
      * scored by the others. */
     bool default_spread_is_lenient;
+    bool default_spread_skips_gpus; /* pods that ask for GPUs get none of them */
     SLICE(struct headroom) headroom;
 
     bool never_preempts; /* its pods evict none, even where the policy has preemption */
@@ -152,6 +153,9 @@ struct profile *policy_find_profile(const struct policy *policy, const char *nam
 void profile_set_berth_defaults(struct profile *profile, struct arena *arena);
 /* Fills in the profile of kube-scheduler with an empty configuration. */
 void profile_set_kubernetes_defaults(struct profile *profile, struct arena *arena);
+/* The shape's own spread constraints, or else the default ones that the profile gives it. */
+const struct spread_constraints *profile_spread_for(const struct profile *profile,
+                                                    const struct shape *shape);
 /* Appends a score for all nodes, with no arguments. The result is valid until the next is added. */
 struct score_setting *profile_add_score(struct profile *profile, struct arena *arena,
                                         const char *plugin, int64_t weight);

@@ -88,8 +88,7 @@ static struct selector find_default_selector(struct default_selector *found,
 bool spread_prepare(struct spread *spread, const struct query *query, bool hard)
 {
     bool by_default = !query->shape->spread.count;
-    const struct spread_constraints *all =
-        by_default ? &query->profile->default_spread : &query->shape->spread;
+    const struct spread_constraints *all = profile_spread_for(query->profile, query->shape);
 
     spread->constraints.count = 0;
     VECTOR_EACH (given, all) {

@@ -1,5 +1,6 @@
 """Namespaces, Services and controllers, as inter-pod terms and default spreading see them."""
 
+import configs
 import pytest
 from manifests import node, pending, placed, pod, pod_spec, workload
 
@@ -98,3 +99,30 @@ def test_a_term_selects_namespaces_by_their_labels(berth, wanted, fits):
 def test_a_misspelt_selector_is_refused(berth):
     path = berth.write("input.yaml", service(selecter=WEB))
     assert "selecter" in berth.run("plan", "-f", path, status=2).stderr
+
+
+def own(**spread):
+    profile = {"name": "default", "defaultSpread": spread}
+    return {"apiVersion": "berth.dev/v1", "kind": "Policy", "profiles": [profile]}
+
+
+BY_HOST = [{"topologyKey": HOST, "maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule"}]
+KUBE = {"apiVersion": "kubescheduler.config.k8s.io/v1", "kind": "KubeSchedulerConfiguration"}
+
+
+@pytest.mark.parametrize(
+    ("config", "spec", "node_count"),
+    [
+        (own(), {}, 1),
+        (own(skipGpuPods=False), {}, 2),
+        (own(constraints=BY_HOST), {}, 2),
+        (own(constraints=BY_HOST, skipGpuPods=True), {}, 1),
+        (own(), {"topologySpreadConstraints": [BY_HOST[0] | {"labelSelector": {"matchLabels": WEB}}]}, 2),
+        (KUBE, {}, 2),
+    ],
+)
+def test_pods_with_gpus_are_packed_unless_spreading_is_asked_for(berth, config, spec, node_count):
+    nodes = [configs.node(name, extra={configs.GPU: 4}) for name in ("a", "b")]
+    template = configs.pod(extra={configs.GPU: 1}, **spec)["spec"]
+    web = workload("Deployment", "web", template=template, replicas=4, selector={"matchLabels": WEB})
+    assert len(set(configs.plan(berth, config, *nodes, web).values())) == node_count

@@ -104,8 +104,9 @@ def test_a_dumped_pod_tells_the_value_of_its_class(berth):
 
 
 def test_a_pod_that_already_shows_its_reason_is_still_reported(berth):
-    message = "0/1 nodes are available: 1 Insufficient cpu."
     stuck = pod("stuck", cpu=100)
+    message = berth.plan(node(), stuck)["pending"][0]["message"]
+    assert message.startswith("0/1 nodes are available: 1 Insufficient cpu.")
     condition = {"type": "PodScheduled", "status": "False", "reason": "Unschedulable"}
     stuck["status"] = {"conditions": [condition | {"message": message}]}
     assert berth.plan(node(), stuck)["pending"][0]["message"] == message

@@ -56,7 +56,8 @@ static void read_spread(struct decoder *decoder, struct arena *arena, const stru
     const struct value *constraints = value_get(value, "constraints");
     const struct value *lenient = value_get(value, "allowMissingKeys");
 
-    read_mapping(decoder, value, NAMES("constraints", "allowMissingKeys"));
+    read_mapping(decoder, value, NAMES("constraints", "allowMissingKeys", "skipGpuPods"));
+    profile->default_spread_skips_gpus = read_switch(decoder, value, "skipGpuPods", !constraints);
     if (constraints)
         profile->default_spread = read_default_spread(decoder, arena, constraints);
     if (constraints || lenient)
@@ -175,6 +176,7 @@ static void write_profile(const struct profile *profile, struct arena *arena, st
     value_add_bool(arena, affinity, "ignoreOthersPreferences", profile->ignore_others_preferences);
     write_default_spread(profile, arena, value_add_array(arena, spread, "constraints"));
     value_add_bool(arena, spread, "allowMissingKeys", profile->default_spread_is_lenient);
+    value_add_bool(arena, spread, "skipGpuPods", profile->default_spread_skips_gpus);
     if (profile->headroom.count)
         write_headroom(profile, arena, value_add_object(arena, item, "deviceHeadroom"));
     if (profile->never_preempts)
