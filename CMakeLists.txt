@@ -27,7 +27,7 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-                  libcurl openssl libevent simdjson yaml-0.1 libxxhash re2)
+                  libcurl openssl libevent simdjson yaml-0.1 libxxhash re2 zlib)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "src/cli/main\\.c$")

@@ -35,6 +35,7 @@ void config_free(struct config *config)
         return;
     policy_free(config->policy);
     vector_free(&config->report);
+    map_free(&config->remembered);
     arena_free(&config->arena);
     free(config);
 }
@@ -123,27 +124,30 @@ static bool may_hold_document(const struct value *entry)
             (string_starts_with(entry->text, "{") && string_ends_with(entry->text, "}")));
 }
 
-static bool read_entry(struct reading *reading, const struct value *entry, struct error *error)
+bool config_visit_entry(struct config *config, const struct value *entry,
+                        const struct document_visitor *visitor, struct error *error)
 {
-    const struct document_visitor visitor = {.visit = read_known_document, .context = reading};
     uint32_t first_line = entry->is_block ? entry->line + 1 : 1;
 
-    reading->config->string_line = entry->is_block ? 0 : entry->line;
+    config->string_line = entry->is_block ? 0 : entry->line;
 
-    bool ok = yaml_read(entry->text, strlen(entry->text), first_line, &visitor, error);
+    bool ok = yaml_read(entry->text, strlen(entry->text), first_line, visitor, error);
 
-    reading->config->string_line = 0;
+    config->string_line = 0;
     return ok || (!entry->is_block && value_fail(entry, error, "at its line %s", error->message));
 }
 
 static bool read_data(struct reading *reading, const struct value *data, struct error *error)
 {
+    const struct document_visitor visitor = {.visit = read_known_document, .context = reading};
+
     if (!value_check_object(data, error))
         return false;
     VALUE_EACH (entry, data) {
         size_t before = reading->documents;
 
-        if (may_hold_document(entry) && !read_entry(reading, entry, error))
+        if (may_hold_document(entry) &&
+            !config_visit_entry(reading->config, entry, &visitor, error))
             return false;
         if (reading->documents == before)
             config_unsupported(reading->config, entry, "it is no configuration that berth knows");
@@ -197,7 +201,8 @@ static void sort_by_line(struct setting *settings, size_t count)
         struct setting moved = settings[i];
         size_t at = i;
 
-        for (; at && settings[at - 1].line > moved.line; at--)
+        for (; at && settings[at - 1].file == moved.file && settings[at - 1].line > moved.line;
+             at--)
             settings[at] = settings[at - 1];
         settings[at] = moved;
     }

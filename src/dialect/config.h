@@ -7,7 +7,8 @@
  */
 #pragma once
 
-#include "codec/value.h"
+#include "base/map.h"
+#include "codec/document.h"
 #include "model/policy.h"
 
 enum setting_fate {
@@ -34,10 +35,11 @@ struct config {
     plugin_lookup *has_plugin;
     VECTOR(struct setting) report; /* by file, then by line */
 
-    struct arena arena;   /* holds the report's strings */
-    const char *file;     /* the one being read */
-    uint32_t string_line; /* while a document inside a one-line string is read, that line */
-    bool has_profiles;    /* whether configured profiles have replaced the built-in one */
+    struct arena arena;    /* holds the report's strings */
+    const char *file;      /* the one being read */
+    uint32_t string_line;  /* while a document inside a one-line string is read, that line */
+    struct map remembered; /* by name, what formats keep in the arena for later documents */
+    bool has_profiles;     /* whether configured profiles have replaced the built-in one */
     const struct placement_rule *built_in_rules; /* to tell whether a document has replaced them */
 };
 
@@ -74,6 +76,10 @@ struct config_format {
 /* The first to recognise a document reads it. */
 extern const struct config_format *const config_formats[];
 extern const size_t config_format_count;
+
+/* Visits each YAML document in the text of a ConfigMap's entry, with the lines of the file. */
+bool config_visit_entry(struct config *config, const struct value *entry,
+                        const struct document_visitor *visitor, struct error *error);
 
 /* A profile with nothing but its name, to be filled in from the policy's arena, and valid until the
  * next is added. It takes the place of an earlier one of that name, which is reported at `source`.

@@ -5,6 +5,8 @@
     ROW(berth_config_format)          \
     ROW(kube_scheduler_config_format) \
     ROW(volcano_config_format)        \
+    ROW(yunikorn_queues_format)       \
+    ROW(yunikorn_maps_format)         \
     ROW(godel_config_format)
 
 #define DECLARE(name) extern const struct config_format name;

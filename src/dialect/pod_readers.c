@@ -4,8 +4,8 @@ static void (*const readers[])(const struct pod_reading *reading) = {
     berth_read_gang,         yunikorn_read_application, godel_read_pod,
     godel_read_reservation,  godel_read_preemption,     volcano_read_pod,
     volcano_read_membership, godel_read_membership,     coscheduling_read_membership,
-    berth_read_queue,      /* after the others, over which it wins */
-    berth_read_start_mark, /* after every reader of a membership */
+    yunikorn_read_pod,       berth_read_queue, /* after the others, over which it wins */
+    berth_read_start_mark,                     /* after every reader of a membership */
 };
 
 void pod_readers_run(const struct value *metadata, struct pod *pod, struct shape *draft)
@@ -17,12 +17,27 @@ void pod_readers_run(const struct value *metadata, struct pod *pod, struct shape
         readers[i](&reading);
 }
 
+static const struct submitter *copy_submitter(struct arena *arena, const struct submitter *original)
+{
+    if (!original)
+        return NULL;
+
+    struct submitter *copy = arena_new(arena, struct submitter);
+
+    copy->user = arena_retain(arena, original->user);
+    copy->groups = atoms_copy(arena, &original->groups);
+    copy->key = arena_retain(arena, original->key);
+    return copy;
+}
+
 void pod_readers_stamp(const struct pod *model, struct pod *pod)
 {
     pod->application = yunikorn_own_application(pod, model->application);
     pod->replacement_key = arena_retain(&pod->object.arena, model->replacement_key);
     pod->queue = arena_retain(&pod->object.arena, model->queue);
     pod->keep_room_for = model->keep_room_for;
+    pod->submitter = copy_submitter(&pod->object.arena, model->submitter);
+    pod->is_driver = model->is_driver;
     pod->consent = model->consent;
     pod->protected_for = model->protected_for;
     pod->never_preempts = model->never_preempts;

@@ -45,6 +45,7 @@ void coscheduling_read_membership(const struct pod_reading *reading);
 void berth_read_start_mark(const struct pod_reading *reading);
 void berth_read_queue(const struct pod_reading *reading);
 void berth_read_gang(const struct pod_reading *reading);
+void yunikorn_read_pod(const struct pod_reading *reading);
 void yunikorn_read_application(const struct pod_reading *reading);
 void godel_read_reservation(const struct pod_reading *reading);
 

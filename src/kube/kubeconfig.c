@@ -1,5 +1,6 @@
 #include "kube/kubeconfig.h"
 
+#include "codec/binary.h"
 #include "codec/document.h"
 #include "kube/secret.h"
 
@@ -48,7 +49,7 @@ bool kubeconfig_secret(const struct kubeconfig_entry *entry, const char *key, co
     if (!*path && !data)
         return true;
     *path = kubeconfig_path(entry, *path);
-    *content = data ? secret_decode_base64(entry->arena, data, &cause)
+    *content = data ? base64_decode(entry->arena, data, &(size_t){0}, &cause)
                     : secret_read_file(entry->arena, *path, &cause);
     return *content ||
            value_fail(value_get(entry->body, data ? data_key : key), error, "%s", cause.message);

@@ -34,27 +34,6 @@ char *secret_read_file(struct arena *arena, const char *path, struct error *erro
     return content;
 }
 
-char *secret_decode_base64(struct arena *arena, const char *encoded, struct error *error)
-{
-    size_t length = strlen(encoded);
-    unsigned char *decoded = arena_alloc(arena, length + 1, 1);
-    EVP_ENCODE_CTX *decoder = EVP_ENCODE_CTX_new();
-    int written = 0;
-
-    EVP_DecodeInit(decoder);
-
-    /* OpenSSL would take the dash of unencoded PEM for the end of the data. */
-    bool valid = length < MAX_SECRET_BYTES && !strchr(encoded, '-') &&
-                 EVP_DecodeUpdate(decoder, decoded, &written, (const unsigned char *)encoded,
-                                  (int)length) >= 0 &&
-                 EVP_DecodeFinal(decoder, decoded + written, &written) >= 0;
-
-    EVP_ENCODE_CTX_free(decoder);
-    if (!valid)
-        error_set(error, "not valid base64");
-    return valid ? (char *)decoded : NULL;
-}
-
 char *secret_encode_base64(struct arena *arena, const char *string)
 {
     size_t length = strlen(string);

@@ -6,7 +6,6 @@
 
 /* The results belong to the arena, and are NULL on failure. */
 char *secret_read_file(struct arena *arena, const char *path, struct error *error);
-char *secret_decode_base64(struct arena *arena, const char *encoded, struct error *error);
 /* The token without the white space around it. Fails if it could not go in a header. */
 char *secret_clean_token(struct arena *arena, const char *token, struct error *error);
 NEVER_NULL char *secret_encode_base64(struct arena *arena, const char *string);

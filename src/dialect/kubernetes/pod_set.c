@@ -2,6 +2,7 @@
 
 #include "dialect/godel/reservation.h"
 #include "dialect/kubernetes/selectors.h"
+#include "dialect/yunikorn/metadata.h"
 #include "model/namespace.h"
 #include "model/pod_set.h"
 
@@ -73,6 +74,7 @@ struct object *namespace_decode(const struct value *value, const struct decode_o
         namespace->labels =
             read_labels(&decoder, &namespace->object.arena, value_at(value, "metadata.labels"));
         set_name_label(namespace);
+        yunikorn_read_namespace(&decoder, value_at(value, "metadata.annotations"), namespace);
     }
     return unless_faulty(&decoder, &namespace->object);
 }

@@ -1,6 +1,7 @@
 #include "dialect/kubernetes/priority.h"
 
 #include "dialect/godel/preemption.h"
+#include "dialect/yunikorn/metadata.h"
 #include "model/priority_class.h"
 
 enum {
@@ -77,6 +78,14 @@ bool read_never_preempts(struct decoder *decoder, const struct value *owner)
                        NAMES("PreemptLowerPriority", "Never"), 0);
 }
 
+/* Of two dialects' answers, the more guarded one holds. */
+static enum consent class_consent(const struct value *class)
+{
+    const struct value *annotations = value_at(class, "metadata.annotations");
+
+    return MAX(godel_consent(annotations), yunikorn_consent(annotations));
+}
+
 bool priority_classes_add(struct priority_classes *classes, const struct value *object,
                           bool *replaced, struct error *error)
 {
@@ -109,7 +118,7 @@ bool priority_classes_add(struct priority_classes *classes, const struct value *
     class->value = (int32_t)value;
     class->global_default = global_default;
     class->never_preempts = never_preempts;
-    class->consent = godel_consent(value_get(metadata, "annotations"));
+    class->consent = class_consent(object);
     if (affects_default)
         choose_default(classes);
     return true;
@@ -198,7 +207,7 @@ struct object *priority_class_decode(const struct value *value,
     decoder_init(&decoder, value, options->manifest, error);
     read_metadata(&decoder, value, false, NULL, &class->object);
     class->value = read_int32(&decoder, value_get(value, "value"), INT32_MIN, INT32_MAX, 0);
-    class->consent = godel_consent(value_at(value, "metadata.annotations"));
+    class->consent = class_consent(value);
     class->never_preempts = read_never_preempts(&decoder, value);
     if (!decoder.failed)
         return &class->object;
