@@ -55,6 +55,7 @@ static void note_placed(struct engine *engine, struct task *task)
 {
     lanes_leave(&engine->lanes, &task->unit);
     task->placed_at = engine->now;
+    engine->usage_changed = true;
     news_of_pod(&engine->news, task->pod);
     incident_if_on_reserved_node(engine, task);
     if (task->gang)
@@ -136,15 +137,41 @@ static void park_task(struct engine *engine, struct task *task)
     sleep_until_helped(engine, task->unit.lane, has_room ? LANE_HINDERED : LANE_SHORT_OF_ROOM);
 }
 
-static void park_gang(struct engine *engine, struct gang *gang, bool hindered)
+/* A unit reserves only while it is within its quota. */
+static void park_over_quota(struct engine *engine, struct unit *unit,
+                            const struct overdraft *overdraft)
 {
+    if (unit->hold && unit->hold->kind == HOLD_RESERVATION)
+        hold_drop(engine, unit->hold, "it is over its quota");
+    engine->reservation_on_offer |= unit->lane->awaits_share;
+    unit->lane->awaits_share = false;
+    lane_set_state(&engine->lanes, unit->lane, LANE_OVER_QUOTA);
+    quota_await(unit->lane, overdraft);
+}
+
+static void park_gang(struct search *search, const struct overdraft *overdraft)
+{
+    struct engine *engine = search->engine;
+    struct gang *gang = search->crew->gang;
+    bool hindered = search->hindered || gang->crew->locality;
+
     VECTOR_EACH (kind, &gang->crew->kinds) {
-        if (placer_has_room(&engine->placer, kind->example->pod->shape, kind->example->pipeline))
+        const struct task *example = kind->example;
+
+        if (gang->rules->on_timeout != TIMEOUT_NONE &&
+            !quota_check(engine, gang->job, &example->pod->shape->request).quota &&
+            placer_has_room(&engine->placer, example->pod->shape, example->pipeline))
             gang_note_partial_fit(engine, gang);
     }
-    reservation_consider(engine, &gang->unit);
-    sleep_until_helped(engine, gang->unit.lane,
-                       hindered || gang->crew->locality ? LANE_HINDERED : LANE_SHORT_OF_ROOM);
+    if (overdraft->quota) {
+        park_over_quota(engine, &gang->unit, overdraft);
+    } else {
+        reservation_consider(engine, &gang->unit);
+        sleep_until_helped(engine, gang->unit.lane, hindered ? LANE_HINDERED : LANE_SHORT_OF_ROOM);
+        if (search->overdraft.quota)
+            quota_await(gang->unit.lane, &search->overdraft);
+    }
+    admission_note_failure(engine, gang);
     gang_update_status(engine, gang);
 }
 
@@ -157,14 +184,17 @@ static size_t attempt_gang(struct engine *engine, struct gang *gang, struct effe
 
     search_begin(&search, engine, gang->crew, NULL);
 
-    enum fit fit = search_run(&search);
+    /* Where there is a choice of members, a cheaper set may still be within quota. */
+    struct overdraft overdraft = quota_check_unit(engine, &gang->unit);
+    bool has_choice = gang->crew->kinds.count > 1 && gang->crew->members.count > gang->shortfall;
+    enum fit fit = overdraft.quota && !has_choice ? FIT_NO : search_run(&search);
 
     gang->gave_up = fit == FIT_GAVE_UP;
     if (fit == FIT_YES) {
         trace_member(&search);
         placed = start_gang(engine, gang, out);
     } else {
-        park_gang(engine, gang, search.hindered);
+        park_gang(&search, &overdraft);
     }
     search_end(&search);
     return placed;
@@ -215,6 +245,13 @@ static bool place_near_gang(struct engine *engine, struct task *task)
 
 static size_t attempt_task(struct engine *engine, struct task *task, struct effects *out)
 {
+    struct overdraft overdraft = quota_check_unit(engine, &task->unit);
+
+    if (overdraft.quota) {
+        park_over_quota(engine, &task->unit, &overdraft);
+        return 0;
+    }
+
     struct unit_hold *seating = hold_with_seat_for(engine, task);
     bool placed = seating && place_in_seat(engine, task, seating);
 

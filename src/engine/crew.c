@@ -80,6 +80,8 @@ void crew_add_absent(struct crew *crew, const struct task *model, const struct r
     task->allocation.pod = pod;
     task->pipeline = model->pipeline;
     task->gang = model->gang;
+    task->job = model->job;
+    task->allocation.payer = model->allocation.payer;
     crew_add(crew, task, role_index);
     crew->members.items[crew->members.count - 1].absent = true;
 }

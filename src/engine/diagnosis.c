@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "engine/node_groups.h"
 #include "engine/profiles.h"
+#include "engine/quota.h"
 #include "engine/reports.h"
 #include "model/quantity.h"
 
@@ -106,9 +107,34 @@ static uint64_t diagnose_task(struct engine *engine, struct task *task, struct t
     return cause;
 }
 
+static bool is_stopped_by_queue(struct engine *engine, const struct unit *unit,
+                                struct diagnosis *out)
+{
+    const struct job *job = unit_job(unit);
+    bool barred = !unit->lane || unit->lane->state == LANE_BARRED;
+
+    if (barred && job && job_is_refused(job) && (unit->of_gang || !unit_task(unit)->pod->gates)) {
+        text_append(&out->message, job->refusal);
+        out->reason = job->reason;
+        out->cause = hash_string(job->refusal, 0) | 1;
+        return true;
+    }
+    if (barred)
+        return false;
+    holds_show_to(engine, unit);
+
+    struct overdraft overdraft = quota_check_unit(engine, unit);
+
+    if (overdraft.quota)
+        overdraft_describe(&overdraft, out);
+    return overdraft.quota != NULL;
+}
+
 void diagnose_unit(struct engine *engine, const struct unit *unit, struct diagnosis *out)
 {
     text_truncate(&out->message, 0);
+    if (is_stopped_by_queue(engine, unit, out))
+        return;
     if (unit->of_gang) {
         gang_diagnose(engine, unit_gang(unit), out);
         return;

@@ -2,25 +2,13 @@
 #include <assert.h>
 
 #include "engine/gang_start.h"
-
-static bool build_pipelines(struct engine *engine, struct error *error)
-{
-    const struct policy *policy = engine->policy;
-
-    arena_slice(&engine->pipeline_arena, &engine->pipelines, policy->profiles.count);
-    for (size_t i = 0; i < policy->profiles.count; i++) {
-        if (!pipeline_build(&engine->pipelines.items[i], &policy->profiles.items[i], &engine->world,
-                            engine->plugin_states, &engine->pipeline_arena, error))
-            return false;
-    }
-    return true;
-}
+#include "engine/reconfigure.h"
+#include "engine/reports.h"
 
 struct engine *engine_create(struct policy *policy, struct error *error)
 {
     struct engine *engine = xcalloc(1, sizeof(*engine));
 
-    engine->policy = policy;
     world_init(&engine->world);
     engine->plugin_states = plugin_states_create(&engine->world);
     engine->placer.rankings.cluster = &engine->world.cluster;
@@ -28,8 +16,9 @@ struct engine *engine_create(struct policy *policy, struct error *error)
     engine->holds.cluster = &engine->world.cluster;
     bindings_init(engine);
     timers_init(&engine->timers);
-    lanes_init(&engine->lanes, &engine->timers);
-    if (!build_pipelines(engine, error)) {
+    order_init(engine);
+    engine->lanes = (struct lanes){.timers = &engine->timers, .order = &engine->order};
+    if (!engine_set_policy(engine, policy, error)) {
         engine_destroy(engine);
         return NULL;
     }
@@ -50,8 +39,10 @@ void engine_destroy(struct engine *engine)
     effects_free(&engine->incidents);
     txn_free(&engine->txn);
     news_clear(&engine->news);
-    placer_clear(&engine->placer);
-    lanes_free(&engine->lanes);
+    jobs_free(engine);
+    forget_derived(engine);
+    queue_tree_prune_all(engine, true);
+    tally_free(&engine->totals);
     timers_free(&engine->timers);
     world_free(&engine->world);
     plugin_states_destroy(engine->plugin_states);
@@ -75,17 +66,47 @@ static void put_node(struct engine *engine, const struct node *object,
     }
 }
 
+/* For any kind but pods and nodes. Either version may be NULL. */
+static void note_change(struct engine *engine, const struct object *before,
+                        const struct object *after)
+{
+    const struct object *object = after ? after : before;
+    bool alike = before && after && objects_alike(before, after);
+
+    switch (object->kind) {
+    case OBJECT_GANG:
+    case OBJECT_PRIORITY_CLASS:
+        gangs_note_object(engine, object,
+                          !before || !after || !string_equal(before->uid, after->uid));
+        break;
+    case OBJECT_QUEUE:
+        engine->queues_stale |= !alike;
+        queues_note_shown_status(engine, object);
+        break;
+    case OBJECT_RESOURCE_QUOTA:
+        engine->admissions.stale = true;
+        break;
+    case OBJECT_BUDGET:
+        break;
+    case OBJECT_NAMESPACE:
+        engine->queues_stale |= namespace_shapes_queues((const struct namespace_object *)before) ||
+                                namespace_shapes_queues((const struct namespace_object *)after);
+        news_of_object(&engine->news);
+        break;
+    default:
+        if (!alike)
+            news_of_object(&engine->news);
+    }
+}
+
 static void upsert_object(struct engine *engine, struct object *object, struct origin origin)
 {
     struct object *replaced = catalog_put(&engine->world.catalog, object, origin);
 
-    if (object->kind == OBJECT_NODE) {
+    if (object->kind == OBJECT_NODE)
         put_node(engine, (const struct node *)object, replaced);
-    } else if (object->kind == OBJECT_GANG || object->kind == OBJECT_PRIORITY_CLASS) {
-        gangs_note_object(engine, object);
-    } else if (!replaced || !objects_alike(replaced, object)) {
-        news_of_object(&engine->news);
-    }
+    else
+        note_change(engine, replaced, object);
     object_free(replaced);
 }
 
@@ -100,10 +121,8 @@ static void remove_object(struct engine *engine, const struct object *like)
                           true);
         cluster_remove_node(&engine->world.cluster, object->name);
         news_of_node(&engine->news, NO_NODE);
-    } else if (object->kind == OBJECT_GANG || object->kind == OBJECT_PRIORITY_CLASS) {
-        gangs_note_object(engine, object);
     } else {
-        news_of_object(&engine->news);
+        note_change(engine, object, NULL);
     }
     object_free(object);
 }
@@ -112,10 +131,14 @@ static void apply_upsert(struct engine *engine, const struct event *event)
 {
     struct origin origin = {event->source, engine->sources[event->source].generation};
 
-    if (event->object->kind == OBJECT_POD)
-        task_upsert(engine, (struct pod *)event->object, origin);
-    else
+    if (event->object->kind != OBJECT_POD) {
         upsert_object(engine, event->object, origin);
+        return;
+    }
+    /* With no pods it costs nothing now, and saves going over them all later. */
+    if (!engine->tasks.count)
+        reconfigure_if_stale(engine);
+    task_upsert(engine, (struct pod *)event->object, origin);
 }
 
 static void delete_task(struct engine *engine, struct task *task)
@@ -158,6 +181,9 @@ static void end_list(struct engine *engine, int source)
         return;
     engine->sources[source].listing = false;
     engine->open_lists--;
+    /* Whether a job may go on in a closed queue depends on pods that may have been listed later. */
+    LIST_EACH (queue, &engine->queues.all, struct queue, link)
+        engine->queues_stale |= queue->settings.closed;
     LIST_EACH (task, &engine->tasks, struct task, link) {
         if (was_left_out(engine, task->origin, source))
             task_remove(engine, task);

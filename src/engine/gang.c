@@ -26,7 +26,7 @@ static struct gang *ensure_gang(struct engine *engine, struct gang_key key)
     gang->key = key;
     for_each_atom(&gang->key, retain_atom);
     gang->unit.of_gang = true;
-    gang->unit.sequence = engine->next_sequence++;
+    gang->sequence = engine->next_sequence++;
     vector_push(&gang->roles, (struct role_tally){0});
     map_put_bytes(&engine->gangs.by_key, &gang->key, sizeof(key), gang);
     list_append(&engine->gangs.all, &gang->link);
@@ -40,6 +40,8 @@ static void destroy_gang(struct engine *engine, struct gang *gang)
     hold_drop(engine, gang->unit.hold, "its gang is gone");
     lanes_leave(&engine->lanes, &gang->unit);
     timer_cancel(&engine->timers, &gang->deadline);
+    admission_reset(engine, gang);
+    job_release_gang(engine, gang);
     list_discard(&gangs->unsettled, &gang->unsettled);
     list_discard(&gangs->to_report, &gang->to_report);
     list_remove(&gangs->all, &gang->link);
@@ -69,6 +71,16 @@ void gang_disturb(struct engine *engine, struct gang *gang)
 {
     gang->members_changed = true;
     gang_unsettle(engine, gang);
+}
+
+void gang_stop_waiting(struct engine *engine, struct gang *gang)
+{
+    if (gang->unit.hold && gang->unit.hold->kind == HOLD_RESERVATION)
+        hold_drop(engine, gang->unit.hold, "the configuration changed");
+    lanes_leave(&engine->lanes, &gang->unit);
+    crew_free(gang->crew);
+    gang->crew = NULL;
+    gang_disturb(engine, gang);
 }
 
 static bool has_seat_for(const struct unit_hold *hold, const struct task *task)
@@ -117,13 +129,18 @@ void gang_enrol(struct engine *engine, struct task *task)
     gang_unsettle(engine, gang);
 }
 
-static void note_gang_object(struct engine *engine, const struct gang_object *defining)
+static void note_gang_object(struct engine *engine, const struct gang_object *defining,
+                             bool another)
 {
     const struct object *object = &defining->object;
     atom name = atom_intern(object->name);
     struct gang *gang = ensure_gang(
         engine, (struct gang_key){object->namespace, {.family = object->family, .name = name}});
 
+    if (another) {
+        admission_reset(engine, gang);
+        gang->ever_started = gang->start == START_WHOLE;
+    }
     gang->status_owed = true;
     gang_unsettle(engine, gang);
     if (defining->parts.count != 1 || defining->parts.items[0].name) {
@@ -135,10 +152,10 @@ static void note_gang_object(struct engine *engine, const struct gang_object *de
     atom_release(name);
 }
 
-void gangs_note_object(struct engine *engine, const struct object *object)
+void gangs_note_object(struct engine *engine, const struct object *object, bool another)
 {
     if (object->kind == OBJECT_GANG) {
-        note_gang_object(engine, (const struct gang_object *)object);
+        note_gang_object(engine, (const struct gang_object *)object, another);
     } else if (object->kind == OBJECT_PRIORITY_CLASS) {
         LIST_EACH (gang, &engine->gangs.all, struct gang, link) {
             if (gang->rules && string_equal(gang->rules->priority_class, object->name))
@@ -227,6 +244,8 @@ void gangs_settle(struct engine *engine, struct effects *out)
         }
         adopt_rules(engine, gang, rules);
         gang_rules_release(rules);
+        if (gang->job || !gang->members.count)
+            job_follow_gang(engine, gang);
         gang_update_stage(engine, gang, out);
         gang_update_status(engine, gang);
         gang->members_changed = false;

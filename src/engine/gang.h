@@ -8,13 +8,15 @@
  */
 #pragma once
 
+#include "engine/admission.h"
 #include "engine/placer.h"
 #include "engine/task.h"
 #include "model/effect.h"
 
 enum gang_stage {
     GANG_UNDEFINED, /* its object doesn't exist */
-    GANG_REFUSED,   /* its rules can't be honoured */
+    GANG_REFUSED,   /* its rules can't be honoured, or no queue takes it */
+    GANG_UNADMITTED,
     GANG_GATHERING, /* too few members are ready */
     GANG_TOGETHER,  /* its unit waits for room */
     GANG_LOOSE,     /* members go one by one; its unit may wait for room for declared ones */
@@ -42,8 +44,11 @@ struct gang {
         struct gang_name name;
     } key;
     struct link link;
+    uint64_t sequence;
     struct list members;
     const struct gang_rules *rules; /* a reference; NULL while nothing defines it */
+    struct job *job;                /* NULL while it has only other schedulers' pods */
+    struct admission admission;
     struct unit unit;
     struct crew *crew; /* exactly while its unit waits for room */
 
@@ -88,8 +93,10 @@ void gang_withdraw(struct engine *engine, struct task *task);
 void gang_disturb(struct engine *engine, struct gang *gang);
 /* Anything else about the gang has changed. */
 void gang_unsettle(struct engine *engine, struct gang *gang);
-/* An object of this kind has come, changed or gone. */
-void gangs_note_object(struct engine *engine, const struct object *object);
+/* Takes its unit out of its lane, and drops a reservation, until it is next settled. */
+void gang_stop_waiting(struct engine *engine, struct gang *gang);
+/* A gang's object or a priority class has changed; `another` if it came, went or has a new UID. */
+void gangs_note_object(struct engine *engine, const struct object *object, bool another);
 void gangs_settle(struct engine *engine, struct effects *out);
 /* Every task must have been withdrawn. */
 void gangs_free(struct engine *engine);

@@ -122,6 +122,13 @@ void gang_diagnose(struct engine *engine, struct gang *gang, struct diagnosis *o
         out->reason = REASON_GANG_UNDEFINED;
         describe_undefined(gang, message);
         break;
+    case GANG_UNADMITTED:
+        text_append(message, "gang ");
+        append_name(message, gang);
+        text_format(message, " is not admitted: %s", text_string(&gang->admission.refusal.message));
+        out->reason = gang->admission.refusal.reason;
+        cause = gang->admission.refusal.cause;
+        break;
     case GANG_REFUSED:
         out->reason = REASON_UNSUPPORTED;
         text_append(message, gang->rules->problem);

@@ -86,10 +86,14 @@ static bool is_optional_to_all(const struct gang *gang)
 
 static enum gang_stage choose_stage(const struct gang *gang)
 {
+    if (gang->job && job_is_refused(gang->job))
+        return GANG_REFUSED;
     if (!gang->rules)
         return is_optional_to_all(gang) ? GANG_LOOSE : GANG_UNDEFINED;
     if (gang->rules->problem)
         return GANG_REFUSED;
+    if (!gang->admission.admitted)
+        return GANG_UNADMITTED;
     if (gang->timed_out)
         return gang->rules->on_timeout == TIMEOUT_DISSOLVES ? GANG_LOOSE : GANG_TIMED_OUT;
     if (!gang->shortfall)
@@ -184,18 +188,26 @@ static struct unit rank_unit(const struct engine *engine, const struct gang *gan
         gang->rules ? catalog_get(&engine->world.catalog, OBJECT_PRIORITY_CLASS, NULL,
                                   gang->rules->priority_class)
                     : NULL;
-    struct unit unit = {.created = NEVER, .priority = INT32_MIN};
+    struct unit unit = {.created = NEVER, .sequence = UINT64_MAX, .priority = INT32_MIN};
+    const struct gang_object *object = gang_object_of(engine, gang);
 
     LIST_EACH (task, &gang->members, struct task, in_gang) {
         if (pod_finished(task->pod) || task->pod->terminating)
             continue;
         unit.created = MIN(unit.created, task->unit.created);
+        unit.sequence = MIN(unit.sequence, task->unit.sequence);
         unit.priority = MAX(unit.priority, task->pod->priority);
         if (task_is_ready(task))
             unit.waiting_since = MAX(unit.waiting_since, task->unit.waiting_since);
     }
+    if (unit.sequence == UINT64_MAX)
+        unit = (struct unit){.created =
+                                 object && object->object.created ? object->object.created : NEVER,
+                             .sequence = gang->sequence};
     if (class)
         unit.priority = class->value;
+    unit.due = wait_limit_ends(
+        engine, object && object->object.created ? object->object.created : unit.created, gang);
     unit.repair = gang->total.staying && gang->shortfall && !gang->timed_out &&
                   (!gang_declares_members(gang) || engine->now < gang->hold_until);
     return unit;
@@ -207,13 +219,16 @@ static void update_rank(struct engine *engine, struct gang *gang)
     struct unit *unit = &gang->unit;
 
     unit->waiting_since = ranked.waiting_since;
-    if (unit->created == ranked.created && unit->priority == ranked.priority &&
+    if (unit->created == ranked.created && unit->sequence == ranked.sequence &&
+        unit->due == ranked.due && unit->priority == ranked.priority &&
         unit->repair == ranked.repair)
         return;
     if (unit->hold && unit->hold->kind == HOLD_RESERVATION)
         hold_drop(engine, unit->hold, "its place in line changed");
     lanes_leave(&engine->lanes, unit);
-    unit->created = ranked.created;
+    unit->created = unit->job_created = ranked.created;
+    unit->sequence = unit->job_sequence = ranked.sequence;
+    unit->due = ranked.due;
     unit->priority = ranked.priority;
     unit->repair = ranked.repair;
 }
@@ -278,6 +293,9 @@ void gang_update_stage(struct engine *engine, struct gang *gang, struct effects 
         gang_update_start(engine, gang);
         gang->shortfall = count_shortfall(gang);
         gang_check_deadlines(engine, gang, out);
+        admission_update(engine, gang);
+    } else {
+        admission_reset(engine, gang);
     }
     if (!gang->shortfall)
         hold_drop(engine, gang->unit.hold, "its gang is whole");

@@ -5,7 +5,7 @@ static struct gang_status gather_facts(const struct gang *gang)
 {
     struct gang_status status = {
         .minimum = gang->rules ? gang->rules->minimum : 0,
-        .admitted = true,
+        .admitted = gang->admission.admitted,
         .started = gang->ever_started,
         .timed_out = gang->timed_out,
     };
@@ -60,10 +60,9 @@ void gang_update_status(struct engine *engine, struct gang *gang)
         list_append(&engine->gangs.to_report, &gang->to_report);
 }
 
-static bool report(struct engine *engine, struct gang *gang, struct effects *out)
+static bool report(struct engine *engine, struct gang *gang, const struct diagnosis *diagnosis,
+                   struct effects *out)
 {
-    struct lane *lane = gang->stage == GANG_LOOSE ? NULL : gang->unit.lane;
-    const struct diagnosis *diagnosis = lane ? reports_diagnosis(engine, lane) : NULL;
     uint64_t cause = diagnosis ? diagnosis->cause : 0;
 
     if (!gang->status_owed && cause == gang->reported_cause)
@@ -83,15 +82,30 @@ static bool report(struct engine *engine, struct gang *gang, struct effects *out
     return true;
 }
 
+/* NULL if it doesn't wait. A gang with no pods has no lane, but may well be refused. */
+static const struct diagnosis *find_cause(struct engine *engine, struct gang *gang,
+                                          struct diagnosis *scratch)
+{
+    if (gang->stage == GANG_REFUSED || gang->stage == GANG_UNADMITTED) {
+        diagnose_unit(engine, &gang->unit, scratch);
+        return scratch;
+    }
+    if (gang->stage == GANG_LOOSE || !gang->unit.lane)
+        return NULL;
+    return reports_diagnosis(engine, gang->unit.lane);
+}
+
 size_t gangs_report(struct engine *engine, size_t limit, struct effects *out)
 {
+    struct diagnosis scratch = {0};
     size_t reported = 0;
 
     while (reported < limit && engine->gangs.to_report.count) {
         struct gang *gang = LIST_FIRST_ITEM(&engine->gangs.to_report, struct gang, to_report);
 
-        reported += report(engine, gang, out);
+        reported += report(engine, gang, find_cause(engine, gang, &scratch), out);
         list_remove(&engine->gangs.to_report, &gang->to_report);
     }
+    text_free(&scratch.message);
     return reported;
 }

@@ -6,22 +6,6 @@ static bool unit_before(const struct heap_entry *a, const struct heap_entry *b)
                             CONTAINER_OF(b, struct unit, in_lane));
 }
 
-static bool lane_before(const struct heap_entry *a, const struct heap_entry *b)
-{
-    return unit_goes_before(lane_first(CONTAINER_OF(a, struct lane, turn)),
-                            lane_first(CONTAINER_OF(b, struct lane, turn)));
-}
-
-void lanes_init(struct lanes *lanes, struct timers *timers)
-{
-    *lanes = (struct lanes){.turns.before = lane_before, .timers = timers};
-}
-
-void lanes_free(struct lanes *lanes)
-{
-    heap_free(&lanes->turns);
-}
-
 static struct lane *create_lane(struct lanes *lanes, const struct lane_key *key)
 {
     struct lane *lane = xcalloc(1, sizeof(*lane));
@@ -39,11 +23,19 @@ static struct lane *create_lane(struct lanes *lanes, const struct lane_key *key)
     return lane;
 }
 
+static void stop_awaiting_quota(struct lane *lane)
+{
+    if (lane->awaited_quota)
+        list_remove(lane->awaited_quota, &lane->on_quota);
+    lane->awaited_quota = NULL;
+}
+
 static void destroy_lane(struct lanes *lanes, struct lane *lane)
 {
     map_remove_bytes(&lanes->by_key, &lane->key, sizeof(lane->key));
     list_remove(&lanes->by_state[lane->state], &lane->in_state);
-    heap_remove(&lanes->turns, &lane->turn);
+    order_drop_lane(lanes->order, lane);
+    stop_awaiting_quota(lane);
     list_discard(&lanes->to_report, &lane->to_report);
     timer_cancel(lanes->timers, &lane->wake_timer);
     timer_cancel(lanes->timers, &lane->announce_timer);
@@ -54,17 +46,6 @@ static void destroy_lane(struct lanes *lanes, struct lane *lane)
     heap_free(&lane->units);
     text_free(&lane->diagnosis.message);
     free(lane);
-}
-
-/* Keeps an awake lane's place among the others right after its first unit has changed. */
-static void update_turn(struct lanes *lanes, struct lane *lane)
-{
-    if (lane->state != LANE_AWAKE)
-        heap_remove(&lanes->turns, &lane->turn);
-    else if (lane->turn.position)
-        heap_update(&lanes->turns, &lane->turn);
-    else
-        heap_push(&lanes->turns, &lane->turn);
 }
 
 struct lane *lanes_join(struct lanes *lanes, struct unit *unit, const struct lane_key *key)
@@ -96,16 +77,9 @@ void lanes_leave(struct lanes *lanes, struct unit *unit)
     list_discard(&lane->untold, &unit->untold);
     heap_remove(&lane->units, &unit->in_lane);
     if (heap_top(&lane->units))
-        update_turn(lanes, lane);
+        order_note_lane(lanes->order, lane);
     else
         destroy_lane(lanes, lane);
-}
-
-struct unit *lanes_next(const struct lanes *lanes)
-{
-    const struct heap_entry *turn = heap_top(&lanes->turns);
-
-    return turn ? lane_first(CONTAINER_OF(turn, struct lane, turn)) : NULL;
 }
 
 void lane_set_state(struct lanes *lanes, struct lane *lane, enum lane_state state)
@@ -114,7 +88,8 @@ void lane_set_state(struct lanes *lanes, struct lane *lane, enum lane_state stat
     lane->state = state;
     list_append(&lanes->by_state[state], &lane->in_state);
     timer_cancel(lanes->timers, &lane->wake_timer);
-    update_turn(lanes, lane);
+    stop_awaiting_quota(lane);
+    order_note_lane(lanes->order, lane);
     if (state == LANE_AWAKE)
         list_discard(&lanes->to_report, &lane->to_report);
     else

@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "engine/order.h"
 #include "engine/pipeline.h"
 #include "engine/timers.h"
 #include "engine/unit.h"
@@ -19,6 +20,8 @@ struct lane_key {
     int32_t priority;
     int32_t repair;
     millis run_limit;
+    const struct queue *queue;
+    const struct job *job; /* only if that sets itself apart */
     /* For a member whose gang decides where it may go, or holds room for it. */
     const struct gang *gang;
     atom role;
@@ -32,6 +35,7 @@ enum lane_state {
     LANE_AWAKE,
     LANE_SHORT_OF_ROOM, /* no node takes the shape; wakes when one might */
     LANE_HINDERED,      /* other pods or objects stand in the way; wakes when they change too */
+    LANE_OVER_QUOTA,    /* wakes when the quota that it awaits may have room */
     LANE_BARRED,        /* nothing in the cluster can help; wakes only by its timer */
     LANE_STATE_COUNT,
 };
@@ -47,7 +51,11 @@ struct lane {
     struct heap units;
     enum lane_state state;
     struct link in_state;
-    struct heap_entry turn; /* while awake */
+    struct turn turn;
+    struct pod_reach *reach;    /* NULL until it has competed */
+    struct list *awaited_quota; /* the list of a quota's that it is in; may be NULL */
+    struct link on_quota;
+    bool awaits_nodes; /* that quota grows with the cluster */
     struct timer wake_timer;
 
     /* When its first unit may reserve: see reservation.h. */
@@ -69,21 +77,15 @@ struct lane {
 struct lanes {
     struct map by_key;
     struct list by_state[LANE_STATE_COUNT];
-    struct heap turns;
     struct list to_report; /* sleeping lanes with a stale diagnosis or untold units */
-    struct timers *timers; /* borrowed */
+    struct timers *timers; /* borrowed, as is the order */
+    struct order *order;
 };
-
-void lanes_init(struct lanes *lanes, struct timers *timers);
-/* Every unit must have left. */
-void lanes_free(struct lanes *lanes);
 
 /* Puts a unit in the lane with this key, taking it from any other. A new lane is awake. */
 struct lane *lanes_join(struct lanes *lanes, struct unit *unit, const struct lane_key *key);
 /* Does nothing to a unit that is in no lane. */
 void lanes_leave(struct lanes *lanes, struct unit *unit);
-/* The unit whose turn it is; NULL if all lanes sleep. */
-struct unit *lanes_next(const struct lanes *lanes);
 
 void lane_set_state(struct lanes *lanes, struct lane *lane, enum lane_state state);
 /* For a lane that has just been put to sleep. */

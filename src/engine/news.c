@@ -127,6 +127,12 @@ void news_deliver(struct news *news, struct cluster *cluster, struct lanes *lane
             lane_set_state(lanes, lane, LANE_AWAKE);
     }
     overlook_holds(news, cluster, false);
+    if (news->causes_changed) {
+        LIST_EACH (lane, &lanes->by_state[LANE_OVER_QUOTA], struct lane, in_state) {
+            if (lane->awaits_nodes)
+                lane_set_state(lanes, lane, LANE_AWAKE);
+        }
+    }
     news_clear(news);
 }
 

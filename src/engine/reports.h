@@ -16,3 +16,10 @@ uint64_t diagnose_request(struct engine *engine, const struct request *request,
                           struct text *message);
 /* Why a lane sleeps; NULL if it is awake. */
 const struct diagnosis *reports_diagnosis(struct engine *engine, struct lane *lane);
+
+/* Appends queues' statuses, if their usage has changed and it is time to. */
+void queues_review_usage(struct engine *engine, struct effects *out);
+/* Makes sure that a step comes when that is next due. */
+void queues_plan_review(struct engine *engine);
+/* Has a queue's status written again, in case someone else has changed it. */
+void queues_note_shown_status(struct engine *engine, const struct object *object);

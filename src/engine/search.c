@@ -45,6 +45,16 @@ void search_place(struct search *search, const struct member *member, int node)
     search->effort++;
 }
 
+bool search_can_afford(struct search *search, const struct task *member)
+{
+    struct overdraft overdraft =
+        quota_check(search->engine, member->job, &member->pod->shape->request);
+
+    if (overdraft.quota)
+        search->overdraft = overdraft;
+    return !overdraft.quota;
+}
+
 /* One greedy pass */
 
 static bool is_anchored(const struct search *search, const struct task *task, struct manner manner)
@@ -103,7 +113,8 @@ static void pass(struct search *search, const struct bitmap *within, struct mann
         if (!shortfall || (left-- < shortfall && last_chance))
             return;
         if (member_is_placed(member) || !crew_wants(crew, member) ||
-            (manner.only && kind != manner.only) || shares_a_failure(kind, member->task))
+            (manner.only && kind != manner.only) || shares_a_failure(kind, member->task) ||
+            !search_can_afford(search, member->task))
             continue;
 
         int node = find_node(search, member, within, manner);

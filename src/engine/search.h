@@ -8,7 +8,7 @@
 
 #include "engine/clearing.h"
 #include "engine/crew.h"
-#include "engine/state.h"
+#include "engine/quota.h"
 
 enum fit {
     FIT_NO,
@@ -19,11 +19,12 @@ enum fit {
 struct search {
     struct engine *engine;
     struct crew *crew;
-    struct clearing clearing; /* its clearer is NULL for free room alone */
-    size_t mark;              /* where the transaction stood at the start */
-    size_t effort;            /* placements tried */
-    bool hindered;            /* something other than room may have stood in the way */
-    struct bitmap bounds;     /* on FIT_YES for a crew with a locality: the nodes chosen among */
+    struct clearing clearing;   /* its clearer is NULL for free room alone */
+    size_t mark;                /* where the transaction stood at the start */
+    size_t effort;              /* placements tried */
+    bool hindered;              /* something other than room may have stood in the way */
+    struct overdraft overdraft; /* the last that stopped a member */
+    struct bitmap bounds;       /* on FIT_YES for a crew with a locality: the nodes chosen among */
 };
 
 void search_begin(struct search *search, struct engine *engine, struct crew *crew,
@@ -61,3 +62,5 @@ bool search_may_fit(struct search *search, const struct bitmap *within);
 /* Whether the order in which the kind's members are placed can decide if they fit. */
 bool kind_depends_on_order(const struct member_kind *kind);
 void search_place(struct search *search, const struct member *member, int node);
+/* Whether the member is within quota, on top of those that are placed. */
+bool search_can_afford(struct search *search, const struct task *member);

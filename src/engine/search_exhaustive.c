@@ -90,7 +90,8 @@ static bool explore(struct exploration *exploration, uint64_t state)
             (!exploration->order_matters && !crew_wants(crew, member)))
             continue;
         twins_tried |= twin;
-        if (try_member(exploration, i, state))
+        if (search_can_afford(exploration->search, member->task) &&
+            try_member(exploration, i, state))
             return true;
         if (!exploration->order_matters && kind->mandatory == kind->count)
             return false;

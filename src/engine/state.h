@@ -4,6 +4,7 @@
 #include "engine/binding.h"
 #include "engine/engine.h"
 #include "engine/gang.h"
+#include "engine/job.h"
 #include "engine/news.h"
 #include "engine/task.h"
 #include "engine/unit_hold.h"
@@ -14,12 +15,21 @@ struct source {
     bool listing;
 };
 
+struct pattern {
+    const char *source;  /* the policy's */
+    struct regex *regex; /* NULL if it doesn't compile */
+};
+
 struct engine {
     millis now;
     struct policy *policy;
     struct arena pipeline_arena;
     SLICE(struct pipeline) pipelines; /* one for each of the policy's profiles */
     void **plugin_states;
+    /* Made on demand from the policy: see reconfigure.h. */
+    struct arena derived_arena;
+    struct map queue_pipelines;
+    VECTOR(struct pattern) patterns;
 
     struct world world;
     struct source sources[EVENT_MAX_SOURCES];
@@ -28,6 +38,16 @@ struct engine {
     struct list tasks;
     uint64_t next_sequence;
     bool tasks_removed; /* since the caches were last trimmed */
+
+    struct queue_tree queues;
+    bool queues_stale;
+    struct jobs jobs;
+    struct admissions admissions;
+    struct tally totals; /* see cluster_total */
+    uint64_t totals_epoch;
+    bool usage_changed; /* see queue_reports.c */
+    millis usage_reviewed_at;
+    struct timer usage_review;
 
     struct gangs gangs;
     struct bindings bindings;
@@ -41,6 +61,7 @@ struct engine {
     struct placer placer;
     struct timers timers;
     struct lanes lanes;
+    struct order order;
     struct news news;
 
     struct {
@@ -49,3 +70,9 @@ struct engine {
         struct explanation *out;
     } trace;
 };
+
+/* A unit that waits always has one. */
+static inline struct job *unit_job(const struct unit *unit)
+{
+    return unit->of_gang ? unit_gang(unit)->job : unit_task(unit)->job;
+}

@@ -1,6 +1,7 @@
 /* The scheduling loop: whose turn it is, and what becomes of it. */
 #include "engine/attempt.h"
 #include "engine/incidents.h"
+#include "engine/reconfigure.h"
 #include "engine/reports.h"
 #include "engine/reservation.h"
 
@@ -13,6 +14,9 @@ enum {
 static void catch_up(struct engine *engine, struct effects *out)
 {
     bindings_review(engine, out);
+    gangs_settle(engine, out);
+    engine->admissions.stale |= engine->news.causes_changed;
+    admissions_review(engine);
     gangs_settle(engine, out);
     if (!news_is_empty(&engine->news))
         news_deliver(&engine->news, &engine->world.cluster, &engine->lanes, &engine->placer);
@@ -32,9 +36,7 @@ static bool place_units(struct engine *engine, struct step_limits limits, struct
     const struct list *hindered = &engine->lanes.by_state[LANE_HINDERED];
     size_t since_news = 0;
 
-    catch_up(engine, out);
-    while (limits.binds && lanes_next(&engine->lanes)) {
-        struct unit *unit = lanes_next(&engine->lanes);
+    for (struct unit *unit; limits.binds && (unit = order_next(engine));) {
         bool must_settle = changes_a_gang(unit);
 
         if (!limits.attempts--)
@@ -47,7 +49,7 @@ static bool place_units(struct engine *engine, struct step_limits limits, struct
             gangs_settle(engine, out);
         /* A placement can let in a pod that needs it as a neighbour, or free room that was held. */
         since_news += LANES_REVIEWED_PER_ATTEMPT;
-        if (engine->news.node_count || !lanes_next(&engine->lanes) ||
+        if (engine->news.node_count || !engine->lanes.by_state[LANE_AWAKE].count ||
             (hindered->count && since_news >= hindered->count)) {
             catch_up(engine, out);
             since_news = 0;
@@ -63,16 +65,20 @@ bool engine_step(struct engine *engine, millis now, struct step_limits limits, s
     if (engine->open_lists)
         return false;
 
+    reconfigure_if_stale(engine);
+    catch_up(engine, out);
+    queues_review_usage(engine, out);
+
     bool unfinished = place_units(engine, limits, out);
 
     catch_up(engine, out);
+    queues_plan_review(engine);
     incidents_emit(engine, out);
 
     size_t reports = MIN(limits.reports, limits.attempts);
     size_t before_reports = out->list.count;
 
-    /* Controllers wait for gangs' statuses, so those go first; telling pods may change some more.
-     */
+    /* Controllers wait for gangs' statuses, so those go first. Telling pods may change more. */
     reports_emit(engine, reports - gangs_report(engine, reports, out), out);
     gangs_report(engine, reports - MIN(reports, out->list.count - before_reports), out);
     if (engine->tasks_removed) {

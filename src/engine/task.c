@@ -1,5 +1,7 @@
 #include "engine/gang_start.h"
 #include "engine/profiles.h"
+#include "engine/quota.h"
+#include "engine/reconfigure.h"
 
 #define FIRST_BACKOFF SECONDS(1)
 #define LONGEST_BACKOFF SECONDS(30)
@@ -31,8 +33,14 @@ void task_wait_alone(struct engine *engine, struct task *task)
 {
     const struct pod *pod = task->pod;
     const struct gang *gang = task->gang;
-    struct lane_key key = {pod->shape, task->pipeline, pod->priority, .run_limit = pod->run_limit};
+    const struct job *job = task->job;
+    struct lane_key key = {pod->shape,          task->pipeline,
+                           pod->priority,       .run_limit = pod->run_limit,
+                           .queue = job->queue, .job = job->sets_itself_apart ? job : NULL};
 
+    task->unit.job_created = job_is_declared(job) ? job->created : task->unit.created;
+    task->unit.job_sequence = job_is_declared(job) ? job->sequence : task->unit.sequence;
+    task->unit.due = wait_limit_ends(engine, task->unit.job_created, gang);
     task->unit.repair = gang && gang->unit.repair;
     key.repair = task->unit.repair;
     if (gang && (gang_locality(gang) || gang_declares_members(gang) || task->unit.repair)) {
@@ -71,7 +79,8 @@ static void requeue(struct engine *engine, struct task *task)
         gang_disturb(engine, task->gang);
     if (!task_waits(task))
         return;
-    if (pod->gates || pod->unsupported || profiles_lack(engine, pod))
+    if (pod->gates || pod->unsupported || profiles_lack(engine, pod) ||
+        (!task->gang && job_is_refused(task->job)))
         bar(engine, task);
     else if (!task->gang)
         task_wait_alone(engine, task);
@@ -90,6 +99,7 @@ static void release_room(struct engine *engine, struct task *task)
         news_of_object(&engine->news);
     binding_member_changed(engine, task);
     cluster_release(&engine->world.cluster, &task->allocation);
+    quotas_note_release(engine, task->job);
     engine->sure_starts_known = false;
 }
 
@@ -97,7 +107,53 @@ static void take_room(struct engine *engine, struct task *task, const char *node
 {
     cluster_allocate_by_name(&engine->world.cluster, &task->allocation, node);
     task->allocation.bound = bound;
+    engine->usage_changed = true;
     news_of_pod(&engine->news, task->pod);
+}
+
+/* Policy */
+
+/* A pod whose bind is in flight stays berth's even if the policy no longer answers to its name. */
+static void choose_pipeline(struct engine *engine, struct task *task)
+{
+    const struct pipeline *chosen = task->job ? profiles_choose(engine, task->pod) : NULL;
+
+    if (task->job && !chosen)
+        chosen = &engine->pipelines.items[0];
+    task->pipeline = chosen ? pipeline_in_queue(engine, chosen, task->job->queue) : NULL;
+}
+
+void task_pause(struct engine *engine, struct task *task)
+{
+    if (!task->bind_error)
+        task_stop_waiting(engine, task, "the configuration changed");
+}
+
+void task_review_ownership(struct engine *engine, struct task *task)
+{
+    struct cluster *cluster = &engine->world.cluster;
+    struct allocation *allocation = &task->allocation;
+    bool is_ours = profiles_choose(engine, task->pod) != NULL;
+
+    if (!allocation->site) {
+        if (task->job && task->job->retired)
+            job_withdraw(engine, task);
+        job_enrol(engine, task);
+    } else if (allocation->bound && is_ours != (task->job != NULL)) {
+        atom node = atom_retain(allocation->site->name);
+
+        cluster_release(cluster, allocation);
+        job_enrol(engine, task);
+        take_room(engine, task, node, true);
+        atom_release(node);
+    }
+}
+
+void task_resume(struct engine *engine, struct task *task)
+{
+    choose_pipeline(engine, task);
+    if (!task->bind_error || !task->unit.lane)
+        requeue(engine, task);
 }
 
 /* Events */
@@ -106,9 +162,11 @@ static void adopt_pod(struct engine *engine, struct task *task, struct pod *pod)
 {
     task->pod = pod;
     task->allocation.pod = pod;
-    task->pipeline = profiles_choose(engine, pod);
     map_put_string(&engine->tasks_by_uid, pod->object.uid, task);
     gang_enrol(engine, task);
+    if (!task->allocation.site)
+        job_enrol(engine, task);
+    choose_pipeline(engine, task);
 }
 
 static struct task *create_task(struct engine *engine, struct pod *pod)
@@ -132,6 +190,8 @@ static bool placed_alike(const struct pod *a, const struct pod *b)
 {
     return a->shape == b->shape && a->identity == b->identity && a->terminating == b->terminating &&
            a->priority == b->priority && a->profile == b->profile && a->owner.uid == b->owner.uid &&
+           a->queue == b->queue && a->application == b->application &&
+           (a->submitter ? a->submitter->key : NULL) == (b->submitter ? b->submitter->key : NULL) &&
            pod_finished(a) == pod_finished(b) && a->run_limit == b->run_limit &&
            a->replacement_key == b->replacement_key && pod_volumes_equal(a->volumes, b->volumes) &&
            memberships_equal(a->membership, b->membership) && string_equal(a->gates, b->gates) &&
@@ -190,6 +250,7 @@ void task_remove(struct engine *engine, struct task *task)
     binding_leave(engine, task);
     gang_withdraw(engine, task);
     release_room(engine, task);
+    job_withdraw(engine, task);
     map_remove_string(&engine->tasks_by_uid, task->pod->object.uid);
     list_remove(&engine->tasks, &task->link);
     object_free(&task->pod->object);

@@ -4,8 +4,7 @@
  * outside any gang.
  *
  * Invariants:
- *  - a pod seen bound holds room on that node until it finishes, whoever placed it, and never
- * moves;
+ *  - a pod seen bound holds room on that node until it finishes, whoever placed it;
  *  - a task waits exactly when it is berth's, holds no room, and is neither finished nor being
  *    deleted. It is then in a lane, unless its gang waits for it.
  */
@@ -21,7 +20,9 @@ struct task {
     struct allocation allocation;
     struct unit unit;
     const struct pipeline *pipeline; /* NULL for another scheduler's pod */
-    struct gang *gang;               /* may be NULL */
+    struct job *job;                 /* likewise */
+    struct link in_job;
+    struct gang *gang; /* may be NULL */
     struct link in_gang;
     struct binding *binding; /* while it has room and waits for volumes */
     millis placed_at;        /* when berth placed it, or first saw it bound */
@@ -55,6 +56,13 @@ bool task_is_staying(const struct task *task);
 void task_wait_alone(struct engine *engine, struct task *task);
 /* Takes it out of its lane, and drops its hold. `why` is as for hold_drop. */
 void task_stop_waiting(struct engine *engine, struct task *task, const char *why);
+
+/* These three go in turn around a change of policy or queue. A pod that backs off goes on doing so.
+ */
+void task_pause(struct engine *engine, struct task *task);
+/* Makes it berth's, or no longer berth's, as the policy now says. */
+void task_review_ownership(struct engine *engine, struct task *task);
+void task_resume(struct engine *engine, struct task *task);
 
 static inline struct task *allocation_task(const struct allocation *allocation)
 {

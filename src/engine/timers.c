@@ -35,6 +35,12 @@ void timer_cancel(struct timers *timers, struct timer *timer)
     heap_remove(&timers->heap, &timer->entry);
 }
 
+void timer_only_wakes(struct engine *engine, struct timer *timer)
+{
+    (void)engine;
+    (void)timer;
+}
+
 void timers_fire_due(struct timers *timers, struct engine *engine, millis now)
 {
     while (heap_top(&timers->heap) && timers_next_due(timers) <= now) {

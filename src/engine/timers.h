@@ -25,6 +25,8 @@ void timer_set(struct timers *timers, struct timer *timer, millis due,
                void (*fire)(struct engine *engine, struct timer *timer));
 /* Does nothing to a timer that is not set. */
 void timer_cancel(struct timers *timers, struct timer *timer);
+/* For a timer whose only purpose is to bring about a step. */
+void timer_only_wakes(struct engine *engine, struct timer *timer);
 void timers_fire_due(struct timers *timers, struct engine *engine, millis now);
 millis timers_next_due(const struct timers *timers);
 

@@ -14,6 +14,10 @@ struct unit {
     struct unit_hold *hold; /* may be NULL */
     millis created;
     uint64_t sequence; /* order of arrival */
+    /* Those of its application or gang, so that one job's pods go together; else its own. */
+    millis job_created;
+    uint64_t job_sequence;
+    millis due; /* when its job's wait limit ends, or NEVER */
     millis waiting_since;
     int32_t priority;
     bool repair; /* its gang is running short of its minimum */
@@ -25,13 +29,19 @@ static inline struct standing unit_standing(const struct unit *unit)
     return (struct standing){unit->priority, unit->repair, unit->created, unit->sequence};
 }
 
-/* Repairs go first, then the highest priority, then the oldest. */
+/* Repairs go first, then the highest priority, then the soonest due, then the oldest. */
 static inline bool unit_goes_before(const struct unit *a, const struct unit *b)
 {
     if (a->repair != b->repair)
         return a->repair;
     if (a->priority != b->priority)
         return a->priority > b->priority;
+    if (a->due != b->due)
+        return a->due < b->due;
+    if (a->job_created != b->job_created)
+        return a->job_created < b->job_created;
+    if (a->job_sequence != b->job_sequence)
+        return a->job_sequence < b->job_sequence;
     if (a->created != b->created)
         return a->created < b->created;
     return a->sequence < b->sequence;

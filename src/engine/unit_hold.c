@@ -1,5 +1,6 @@
 #include "engine/crew.h"
 #include "engine/incidents.h"
+#include "engine/quota.h"
 #include "engine/reservation.h"
 #include "model/pod_set.h"
 
@@ -32,6 +33,7 @@ struct unit_hold *hold_create(struct engine *engine, enum hold_kind kind, struct
     hold_drop(engine, unit->hold, "it was replaced");
     unit->hold = create(engine, kind, unit_standing(unit), until);
     unit->hold->unit = unit;
+    unit->hold->hold.payer = &unit_job(unit)->payer;
     return unit->hold;
 }
 
@@ -112,6 +114,7 @@ void hold_drop(struct engine *engine, struct unit_hold *hold, const char *why)
         unchain_replacement(engine, hold);
     }
     if (hold->unit) {
+        quotas_note_release(engine, unit_job(hold->unit));
         hold->unit->hold = NULL;
         if (hold->unit->of_gang)
             gang_unsettle(engine, unit_gang(hold->unit));
@@ -199,6 +202,8 @@ void hold_give_seat(struct engine *engine, struct unit_hold *hold, const struct 
         return;
     if (given->node != allocation_node(&task->allocation) || given->shape != task->pod->shape)
         news_of_room(&engine->news, given->node);
+    if (given->shape != task->pod->shape)
+        quotas_note_release(engine, task->job);
     holds_remove_seat(&engine->holds, &hold->hold, (size_t)(given - hold->hold.seats.items));
     if (!hold->hold.seats.count)
         hold_drop(engine, hold, "it was used");

@@ -234,6 +234,8 @@ static void allocate_at(struct cluster *cluster, struct allocation *allocation, 
     allocation->site = site;
     list_append(&site->allocations, &allocation->on_site);
     cluster->allocation_count++;
+    if (allocation->payer)
+        payer_charge(allocation->payer, &allocation->pod->shape->request, 1);
     if (!site->node)
         return;
     add_usage(cluster, site->index, allocation->pod->shape);
@@ -260,6 +262,8 @@ void cluster_release(struct cluster *cluster, struct allocation *allocation)
         return;
     list_remove(&site->allocations, &allocation->on_site);
     cluster->allocation_count--;
+    if (allocation->payer)
+        payer_charge(allocation->payer, &allocation->pod->shape->request, -1);
     if (site->node) {
         if (!subtract_usage(cluster, site->index, allocation->pod->shape))
             recount(cluster, site->index);

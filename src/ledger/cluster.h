@@ -17,6 +17,7 @@
 #include "base/error.h"
 #include "base/list.h"
 #include "base/map.h"
+#include "ledger/account.h"
 #include "model/node.h"
 #include "model/pod.h"
 
@@ -37,7 +38,8 @@ struct site {
 /* One pod's room. Its owner embeds it, zeroed, and sets the pod before adding it. */
 struct allocation {
     const struct pod *pod;
-    struct site *site; /* NULL while the pod holds nothing */
+    struct payer *payer; /* NULL for a foreign pod; must not change while it holds room */
+    struct site *site;   /* NULL while the pod holds nothing */
     struct link on_site;
     bool bound; /* else assumed: its bind is in flight, or it is being tried */
 };

@@ -19,13 +19,21 @@ static bool outranks(const struct hold *hold, const struct standing *viewer)
     return standing_before(&hold->standing, viewer);
 }
 
+static void count_seat(struct holds *holds, const struct hold *hold, const struct seat *seat,
+                       bool add)
+{
+    cluster_hold(holds->cluster, seat->node, seat->shape, add);
+    if (hold->payer)
+        payer_hold(hold->payer, &seat->shape->request, add ? 1 : -1);
+}
+
 static void set_applied(struct holds *holds, struct hold *hold, bool applied)
 {
     if (hold->applied == applied)
         return;
     hold->applied = applied;
     VECTOR_EACH (seat, &hold->seats)
-        cluster_hold(holds->cluster, seat->node, seat->shape, applied);
+        count_seat(holds, hold, seat, applied);
 }
 
 void holds_add(struct holds *holds, struct hold *hold)
@@ -58,7 +66,7 @@ void holds_add_seat(struct holds *holds, struct hold *hold, struct seat seat)
     vector_push(&hold->seats, seat);
     holds->cluster->sites[seat.node]->reserved_seats += hold->is_reservation;
     if (hold->applied)
-        cluster_hold(holds->cluster, seat.node, seat.shape, true);
+        count_seat(holds, hold, &seat, true);
 }
 
 void holds_remove_seat(struct holds *holds, struct hold *hold, size_t index)
@@ -68,7 +76,7 @@ void holds_remove_seat(struct holds *holds, struct hold *hold, size_t index)
     vector_swap_remove(&hold->seats, index);
     holds->cluster->sites[seat.node]->reserved_seats -= hold->is_reservation;
     if (hold->applied)
-        cluster_hold(holds->cluster, seat.node, seat.shape, false);
+        count_seat(holds, hold, &seat, false);
     shape_release(seat.shape);
     atom_release(seat.role);
 }

@@ -29,6 +29,7 @@ struct seat {
 
 struct hold {
     struct standing standing;
+    struct payer *payer; /* whose quota it takes as well; may be NULL */
     VECTOR(struct seat) seats;
     /* When its room is sure to be free; pods that will be gone by then may use it. 0 if unknown. */
     millis sure_start;
@@ -50,7 +51,7 @@ struct holds {
     bool ragged;
 };
 
-/* The hold must be zeroed but for its standing. */
+/* The hold must be zeroed but for its standing and payer. */
 void holds_add(struct holds *holds, struct hold *hold);
 /* Frees its seats. */
 void holds_remove(struct holds *holds, struct hold *hold);

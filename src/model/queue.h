@@ -157,3 +157,8 @@ struct resource_quota {
     struct resources hard;
     struct resources used;
 };
+
+/* A deep copy, whose atoms the arena holds. */
+struct queue_settings queue_settings_copy(struct arena *arena,
+                                          const struct queue_settings *settings);
+bool access_admits(const struct access_list *access, const struct submitter *submitter);

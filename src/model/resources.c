@@ -74,3 +74,19 @@ bool resource_is_gpu(const char *name)
 {
     return string_ends_with(name, "/gpu");
 }
+
+bool resources_include_gpus(const struct resources *resources)
+{
+    VECTOR_EACH (amount, resources) {
+        if (amount->name != RESOURCE_CPU && amount->name != RESOURCE_MEMORY &&
+            amount->name != RESOURCE_PODS && resource_is_gpu(amount->name))
+            return true;
+    }
+    return false;
+}
+
+bool resource_is_of_nodes(const char *name)
+{
+    return !string_starts_with(name, "limits.") && !string_starts_with(name, "requests.") &&
+           !string_starts_with(name, "count/");
+}

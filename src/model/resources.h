@@ -37,3 +37,6 @@ bool resources_equal(const struct resources *a, const struct resources *b);
 bool resource_is_extended(const char *name);
 /* True for whole accelerators such as nvidia.com/gpu and amd.com/gpu. */
 bool resource_is_gpu(const char *name);
+bool resources_include_gpus(const struct resources *resources);
+/* False for names that only quotas know, such as "limits.cpu" and "count/pods". */
+bool resource_is_of_nodes(const char *name);

@@ -55,19 +55,52 @@ struct atoms atoms_copy(struct arena *arena, const struct atoms *atoms)
     return copy;
 }
 
+static struct requirement copy_requirement(struct arena *arena, const struct requirement *original)
+{
+    return (struct requirement){arena_retain(arena, original->key), original->test,
+                                atoms_copy(arena, &original->values)};
+}
+
 struct selector selector_copy(struct arena *arena, const struct selector *selector)
 {
     struct selector copy = {.present = selector->present};
 
     arena_slice(arena, &copy.requirements, selector->requirements.count);
-    for (size_t i = 0; i < copy.requirements.count; i++) {
-        const struct requirement *original = &selector->requirements.items[i];
-
-        copy.requirements.items[i] =
-            (struct requirement){arena_retain(arena, original->key), original->test,
-                                 atoms_copy(arena, &original->values)};
-    }
+    for (size_t i = 0; i < copy.requirements.count; i++)
+        copy.requirements.items[i] = copy_requirement(arena, &selector->requirements.items[i]);
     return copy;
+}
+
+struct node_term node_terms_intersect(struct arena *arena, const struct node_term *a,
+                                      const struct node_term *b)
+{
+    const struct node_term *parts[] = {a, b};
+    struct node_term both = {.labels.present = true, .weight = a->weight};
+
+    for (size_t i = 0; i < ARRAY_LEN(parts) && parts[i]; i++) {
+        VECTOR_EACH (requirement, &parts[i]->labels.requirements)
+            *arena_append(arena, &both.labels.requirements) = copy_requirement(arena, requirement);
+        VECTOR_EACH (requirement, &parts[i]->names)
+            *arena_append(arena, &both.names) = copy_requirement(arena, requirement);
+    }
+    return both;
+}
+
+struct node_selector node_selectors_intersect(struct arena *arena, const struct node_selector *a,
+                                              const struct node_selector *b)
+{
+    if (b && !a->present)
+        return node_selectors_intersect(arena, b, NULL);
+
+    struct node_selector both = {.present = a->present};
+    size_t others = b && b->present ? b->terms.count : 1;
+
+    arena_slice(arena, &both.terms, a->terms.count * others);
+    for (size_t i = 0; i < both.terms.count; i++)
+        both.terms.items[i] =
+            node_terms_intersect(arena, &a->terms.items[i / others],
+                                 b && b->present ? &b->terms.items[i % others] : NULL);
+    return both;
 }
 
 static bool requirements_equal(const struct requirement *a, const struct requirement *b)

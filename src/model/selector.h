@@ -71,6 +71,11 @@ bool labels_equal(const struct labels *a, const struct labels *b);
 /* Deep copies, whose atoms the arena holds. */
 struct atoms atoms_copy(struct arena *arena, const struct atoms *atoms);
 struct selector selector_copy(struct arena *arena, const struct selector *selector);
+/* Deep copies that ask for all that either asks for. The second may be NULL. */
+struct node_term node_terms_intersect(struct arena *arena, const struct node_term *a,
+                                      const struct node_term *b);
+struct node_selector node_selectors_intersect(struct arena *arena, const struct node_selector *a,
+                                              const struct node_selector *b);
 bool selectors_equal(const struct selector *a, const struct selector *b);
 
 /* The value is NULL for an absent label. */

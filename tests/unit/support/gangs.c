@@ -23,3 +23,9 @@ void sim_add_nodes(struct sim *sim, const char *prefix, int count, struct node_o
     for (int index = 0; index < count; index++)
         sim_add_node(sim, sim_format(sim, "%s%d", prefix, index), options);
 }
+
+void sim_add_pods(struct sim *sim, const char *prefix, int count, struct pod_options options)
+{
+    for (int index = 0; index < count; index++)
+        sim_add_pod(sim, sim_format(sim, "%s%d", prefix, index), options);
+}

@@ -19,6 +19,11 @@ void sim_add_gang(struct sim *sim, const char *gang, int count, struct pod_optio
 #define sim_gang(sim, gang, count, ...) \
     sim_add_gang(sim, gang, count, (struct pod_options){.requests = __VA_ARGS__})
 
+/* Adds the lone pods PREFIX0 to PREFIX(count - 1). */
+void sim_add_pods(struct sim *sim, const char *prefix, int count, struct pod_options options);
+#define sim_pods(sim, prefix, count, ...) \
+    sim_add_pods(sim, prefix, count, (struct pod_options){.requests = __VA_ARGS__})
+
 /* Adds the nodes PREFIX0 to PREFIX(count - 1). */
 void sim_add_nodes(struct sim *sim, const char *prefix, int count, struct node_options options);
 #define sim_nodes(sim, prefix, count, ...) \

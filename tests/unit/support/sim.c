@@ -36,14 +36,20 @@ static struct policy *read_policy(const char *text)
     return policy;
 }
 
-static void start_engine(struct sim *sim)
+static struct policy *make_policy(const struct sim *sim)
 {
     struct policy *policy = sim->config ? read_policy(sim->config) : sim->create_policy();
-    struct error error;
 
     atoms_add(&policy->scheduler_names, &policy->arena, "default-scheduler");
+    return policy;
+}
+
+static void start_engine(struct sim *sim)
+{
+    struct error error;
+
     engine_destroy(sim->engine);
-    sim->engine = engine_create(policy, &error);
+    sim->engine = engine_create(make_policy(sim), &error);
     if (!sim->engine)
         fail_msg("%s", error.message);
 }
@@ -69,6 +75,15 @@ void sim_configure(struct sim *sim, const char *config)
 {
     sim->config = arena_copy(&sim->arena, config);
     sim_restart(sim);
+}
+
+void sim_reload(struct sim *sim, const char *config)
+{
+    struct error error;
+
+    sim->config = arena_copy(&sim->arena, config);
+    if (!engine_set_policy(sim->engine, make_policy(sim), &error))
+        fail_msg("%s", error.message);
 }
 
 int sim_setup(void **state)
@@ -401,6 +416,21 @@ size_t sim_count_placed(const struct sim *sim, const char *prefix)
             count += *sim_node_of(sim, record->name) != '\0';
     }
     return count;
+}
+
+int64_t sim_queue_used(const struct sim *sim, const char *path, const char *resource)
+{
+    struct arena arena = {0};
+    struct queue_views views;
+    int64_t used = -1;
+
+    engine_view_queues(sim->engine, &arena, &views);
+    VECTOR_EACH (view, &views) {
+        if (strcmp(view->path, path) == 0)
+            used = resources_get(&view->used, atom_find(resource));
+    }
+    arena_free(&arena);
+    return used;
 }
 
 int64_t sim_used(const struct sim *sim, const char *node, const char *resource)

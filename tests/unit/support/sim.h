@@ -9,6 +9,9 @@
 #include "support/store.h"
 #include "support/test.h"
 
+#define POLICY "apiVersion: berth.dev/v1\nkind: Policy\n"
+#define IN_QUEUE(name) .labels = "berth.dev/queue: " name
+
 struct sim {
     struct engine *engine;
     struct store store;
@@ -40,6 +43,8 @@ void sim_reset(struct sim *sim);
 void sim_restart(struct sim *sim);
 /* Restarts with a configuration of any format, which lasts until the sim is reset. */
 void sim_configure(struct sim *sim, const char *config);
+/* Gives the running engine another configuration. */
+void sim_reload(struct sim *sim, const char *config);
 /* Lists every object again, as after an expired watch. */
 void sim_relist(struct sim *sim);
 
@@ -100,3 +105,5 @@ const char *sim_eviction(const struct sim *sim, const char *pod);
 size_t sim_count_placed(const struct sim *sim, const char *prefix);
 /* What the engine books on the node, in the model's units. */
 int64_t sim_used(const struct sim *sim, const char *node, const char *resource);
+/* The same for a queue; -1 if there is no such queue. */
+int64_t sim_queue_used(const struct sim *sim, const char *path, const char *resource);

@@ -1,0 +1,322 @@
+#include "engine/crew.h"
+#include "engine/state.h"
+
+/* Pools follow changes of nodes, and the leaving of pods, no more often than this. */
+#define REBUILD_INTERVAL SECONDS(2)
+
+/* Turns */
+
+static bool turn_before(const struct heap_entry *first, const struct heap_entry *second)
+{
+    const struct turn_key *a = &CONTAINER_OF(first, struct turn, entry)->key;
+    const struct turn_key *b = &CONTAINER_OF(second, struct turn, entry)->key;
+
+    for (size_t i = 0; i < ARRAY_LEN(a->parts); i++) {
+        if (a->parts[i] != b->parts[i])
+            return a->parts[i] < b->parts[i];
+    }
+    if (a->job_created != b->job_created)
+        return a->job_created < b->job_created;
+    if (a->job_sequence != b->job_sequence)
+        return a->job_sequence < b->job_sequence;
+    return a->created != b->created ? a->created < b->created : a->sequence < b->sequence;
+}
+
+static void note_change(struct order *order, struct turn *turn)
+{
+    if (!list_holds(&order->changed, &turn->changed))
+        list_append(&order->changed, &turn->changed);
+}
+
+static void detach(struct order *order, struct turn *turn)
+{
+    heap_remove(turn->parent ? &turn->parent->children : &order->roots, &turn->entry);
+    if (turn->parent)
+        note_change(order, &turn->parent->turn);
+    turn->parent = NULL;
+}
+
+/* The turn must be under this parent already, or under none. */
+static void attach(struct order *order, struct turn *turn, struct stake *parent)
+{
+    struct heap *heap = parent ? &parent->children : &order->roots;
+
+    turn->parent = parent;
+    if (turn->entry.position)
+        heap_update(heap, &turn->entry);
+    else
+        heap_push(heap, &turn->entry);
+    if (parent)
+        note_change(order, &parent->turn);
+}
+
+/* The queue is the one whose settings order this turn among its siblings. */
+static void set_parts(struct turn *turn, const struct queue *queue, double share)
+{
+    double *parts = turn->key.parts;
+    bool share_first = queue->settings.share_before_priority;
+
+    parts[0] = !turn->repair;
+    parts[share_first ? 2 : 1] = -(double)turn->priority;
+    parts[share_first ? 3 : 2] = (double)turn->due;
+    parts[share_first ? 1 : 3] = share;
+}
+
+/* Stakes */
+
+static struct stake *stake_in(struct queue *queue, struct job *job, size_t pool)
+{
+    struct stakes *stakes = job ? &job->stakes : &queue->stakes;
+
+    while (stakes->count <= pool)
+        vector_push(stakes, NULL);
+    if (!stakes->items[pool]) {
+        stakes->items[pool] = xcalloc(1, sizeof(struct stake));
+        *stakes->items[pool] = (struct stake){
+            .children.before = turn_before, .queue = queue, .job = job, .pool = pool};
+    }
+    return stakes->items[pool];
+}
+
+void order_drop_stakes(struct order *order, struct stakes *stakes)
+{
+    VECTOR_EACH (slot, stakes) {
+        struct stake *stake = *slot;
+
+        if (!stake)
+            continue;
+        /* Stakes that have emptied leave their parents only when changes are worked in. */
+        while (heap_top(&stake->children))
+            detach(order, CONTAINER_OF(heap_top(&stake->children), struct turn, entry));
+        detach(order, &stake->turn);
+        list_discard(&order->changed, &stake->turn.changed);
+        heap_free(&stake->children);
+        tally_free(&stake->usage);
+        free(stake);
+    }
+    vector_free(stakes);
+}
+
+static void update_stake(struct order *order, struct stake *stake)
+{
+    struct turn *turn = &stake->turn;
+    struct queue *queue = stake->queue;
+    struct queue *above = stake->job ? queue : queue->parent;
+
+    if (!heap_top(&stake->children)) {
+        detach(order, turn);
+        return;
+    }
+
+    const struct turn *first = CONTAINER_OF(heap_top(&stake->children), struct turn, entry);
+
+    turn->key = first->key;
+    turn->repair = first->repair;
+    turn->priority = first->priority;
+    turn->due = stake->job ? first->due : 0;
+    if (!stake->job)
+        turn->priority = queue->settings.priority_offset +
+                         (queue->settings.priority_fence ? 0 : first->priority);
+    /* A pool's root keeps the key of its first queue. */
+    if (above)
+        set_parts(turn, above, stake_share(stake, &order->pools.list.items[stake->pool]));
+    attach(order, turn, above ? stake_in(above, NULL, stake->pool) : NULL);
+}
+
+static void note_stakes(struct order *order, const struct stakes *stakes)
+{
+    VECTOR_EACH (stake, stakes) {
+        if (*stake && (*stake)->turn.entry.position)
+            note_change(order, &(*stake)->turn);
+    }
+}
+
+static void count_usage(struct order *order, const struct allocation *allocation, int sign)
+{
+    const struct job *job = allocation_task(allocation)->job;
+    size_t pool = pool_of_node(&order->pools, allocation_node(allocation));
+
+    if (!job)
+        return;
+    note_stakes(order, &job->stakes);
+    for (struct queue *queue = job->queue; queue->parent; queue = queue->parent) {
+        if (pool != NO_POOL)
+            tally_add(&stake_in(queue, NULL, pool)->usage, &allocation->pod->shape->request, sign);
+        note_stakes(order, &queue->stakes);
+    }
+}
+
+static void allocation_added(void *order, const struct allocation *allocation)
+{
+    count_usage(order, allocation, 1);
+}
+
+static void allocation_removed(void *order, const struct allocation *allocation)
+{
+    count_usage(order, allocation, -1);
+}
+
+/* Lanes */
+
+void order_note_lane(struct order *order, struct lane *lane)
+{
+    lane->turn.is_lane = true;
+    note_change(order, &lane->turn);
+}
+
+void order_drop_lane(struct order *order, struct lane *lane)
+{
+    detach(order, &lane->turn);
+    list_discard(&order->changed, &lane->turn.changed);
+    pools_release(&order->pools, lane->reach);
+}
+
+/* A gang contends where its GPUs are, if it has any. */
+static const struct task *example_of(const struct unit *unit)
+{
+    if (!unit->of_gang)
+        return unit_task(unit);
+
+    const struct crew *crew = unit_gang(unit)->crew;
+
+    VECTOR_EACH (kind, &crew->kinds) {
+        if (resources_include_gpus(&kind->example->pod->shape->request))
+            return kind->example;
+    }
+    return crew->kinds.items[0].example;
+}
+
+static void find_reach(struct engine *engine, struct lane *lane)
+{
+    struct pod_reach *old = lane->reach;
+
+    if (lane->state != LANE_AWAKE || (old && !lane_first(lane)->of_gang))
+        return;
+
+    const struct task *example = example_of(lane_first(lane));
+
+    lane->reach = pools_acquire(&engine->order.pools, &engine->placer, example->pod->shape,
+                                example->pipeline);
+    pools_release(&engine->order.pools, old);
+}
+
+static void update_lane(struct order *order, struct lane *lane)
+{
+    const struct unit *unit = lane_first(lane);
+    struct turn *turn = &lane->turn;
+
+    if (lane->state != LANE_AWAKE) {
+        detach(order, turn);
+        return;
+    }
+
+    struct job *job = unit_job(unit);
+    const struct queue_settings *settings = &job->queue->settings;
+    bool fair = settings->job_order == JOBS_FAIR;
+    struct stake *parent = stake_in(job->queue, fair ? job : NULL, lane->reach->pool);
+
+    if (turn->parent != parent)
+        detach(order, turn);
+    turn->repair = unit->repair;
+    turn->priority = unit->priority;
+    turn->due = unit->due;
+    turn->key = (struct turn_key){
+        {0}, unit->job_created, unit->job_sequence, unit->created, unit->sequence};
+    /* First come, first served, with priorities left aside: age stands in for the share. */
+    set_parts(turn, job->queue,
+              !fair && settings->share_before_priority ? (double)unit->job_created : 0);
+    attach(order, turn, parent);
+}
+
+/* Pools */
+
+static void drop_all_stakes(struct engine *engine)
+{
+    LIST_EACH (job, &engine->jobs.all, struct job, link)
+        order_drop_stakes(&engine->order, &job->stakes);
+    LIST_EACH (queue, &engine->queues.all, struct queue, link)
+        order_drop_stakes(&engine->order, &queue->stakes);
+}
+
+static void rebuild(struct engine *engine)
+{
+    struct order *order = &engine->order;
+    const struct cluster *cluster = &engine->world.cluster;
+    bool moved = pools_rebuild(&order->pools, &engine->placer);
+
+    order->rebuilt_at = engine->now;
+    timer_cancel(&engine->timers, &order->rebuild);
+    if (moved || order->usage_stale) {
+        drop_all_stakes(engine);
+        BITMAP_EACH (node, &cluster->present) {
+            if (pool_of_node(&order->pools, node) == NO_POOL)
+                continue;
+            LIST_EACH (allocation, &cluster->sites[node]->allocations, struct allocation, on_site)
+                count_usage(order, allocation, 1);
+        }
+    }
+    order->usage_stale = false;
+    LIST_EACH (lane, &engine->lanes.by_state[LANE_AWAKE], struct lane, in_state)
+        order_note_lane(order, lane);
+}
+
+static void review_pools(struct engine *engine)
+{
+    struct order *order = &engine->order;
+    const struct pools *pools = &order->pools;
+    millis due = order->rebuilt_at + REBUILD_INTERVAL;
+    bool drifted = pools->has_spare ||
+                   (pools->reaches.count && pools->node_epoch != engine->world.cluster.node_epoch);
+
+    if (pools->outgrown || order->usage_stale || !pools->list.count ||
+        (drifted && engine->now >= due))
+        rebuild(engine);
+    else if (drifted && !timer_is_set(&order->rebuild))
+        timer_set(&engine->timers, &order->rebuild, due, timer_only_wakes);
+}
+
+/* The interface */
+
+void order_init(struct engine *engine)
+{
+    struct observer observer = {allocation_added, allocation_removed, .context = &engine->order};
+
+    engine->order.roots.before = turn_before;
+    vector_push(&engine->world.cluster.observers, observer);
+}
+
+void order_clear(struct engine *engine)
+{
+    drop_all_stakes(engine);
+    pools_clear(&engine->order.pools);
+    heap_free(&engine->order.roots);
+    timer_cancel(&engine->timers, &engine->order.rebuild);
+}
+
+struct unit *order_next(struct engine *engine)
+{
+    struct order *order = &engine->order;
+
+    LIST_EACH (turn, &order->changed, struct turn, changed) {
+        if (turn->is_lane)
+            find_reach(engine, CONTAINER_OF(turn, struct lane, turn));
+    }
+    review_pools(engine);
+    while (order->changed.count) {
+        struct turn *turn = LIST_FIRST_ITEM(&order->changed, struct turn, changed);
+
+        list_remove(&order->changed, &turn->changed);
+        if (turn->is_lane)
+            update_lane(order, CONTAINER_OF(turn, struct lane, turn));
+        else
+            update_stake(order, CONTAINER_OF(turn, struct stake, turn));
+    }
+    for (struct heap *heap = &order->roots; heap_top(heap);) {
+        struct turn *turn = CONTAINER_OF(heap_top(heap), struct turn, entry);
+
+        if (turn->is_lane)
+            return lane_first(CONTAINER_OF(turn, struct lane, turn));
+        heap = &CONTAINER_OF(turn, struct stake, turn)->children;
+    }
+    return NULL;
+}

@@ -1,0 +1,70 @@
+/* order.h - whose turn it is, among the lanes that are awake.
+ *
+ * Each pool of nodes has a tree of heaps: queues, then jobs where a queue is fair between them,
+ * then lanes. A placement re-keys one path of one tree, so choosing costs a logarithm and sorts
+ * nothing. Keys are copies, so changes are only noted, and are worked in when the next unit is
+ * asked for.
+ */
+#pragma once
+
+#include "engine/pools.h"
+#include "engine/queue_tree.h"
+
+struct job;
+struct lane;
+
+/* Compared part by part; less goes first. */
+struct turn_key {
+    double parts[4];
+    millis job_created;
+    uint64_t job_sequence;
+    millis created;
+    uint64_t sequence;
+};
+
+struct turn {
+    struct heap_entry entry;
+    struct stake *parent; /* NULL while it is in no heap, and for a pool's root */
+    struct link changed;
+    bool is_lane;
+    struct turn_key key;
+    /* What its parent's key takes from it. */
+    bool repair;
+    int64_t priority;
+    millis due;
+};
+
+/* One queue's, or one job's, part in the contest for one pool. */
+struct stake {
+    struct turn turn;
+    struct heap children;
+    struct queue *queue;
+    struct job *job; /* NULL for the queue's own */
+    size_t pool;
+    struct tally usage; /* a queue's, on the pool's nodes */
+};
+
+struct order {
+    struct pools pools;
+    struct heap roots;
+    struct list changed;
+    bool usage_stale; /* a running job has changed queues */
+    millis rebuilt_at;
+    struct timer rebuild;
+};
+
+void order_init(struct engine *engine);
+/* Forgets every pool and stake. No lane may be in the order. */
+void order_clear(struct engine *engine);
+
+/* The lane has woken, gone to sleep, or has another first unit. */
+void order_note_lane(struct order *order, struct lane *lane);
+void order_drop_lane(struct order *order, struct lane *lane);
+/* None of the stakes may have a lane below it. */
+void order_drop_stakes(struct order *order, struct stakes *stakes);
+
+/* NULL if all lanes sleep. */
+struct unit *order_next(struct engine *engine);
+
+/* How much of its due a stake has; less goes first. Below 0, a queue is short of its guarantee. */
+double stake_share(const struct stake *stake, const struct pool *pool);
