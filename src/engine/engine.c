@@ -235,3 +235,8 @@ void engine_apply(struct engine *engine, const struct event *event, millis now)
         break;
     }
 }
+
+bool engine_answers_to(const struct engine *engine, const char *scheduler_name)
+{
+    return atoms_contain(&engine->policy->scheduler_names, atom_find(scheduler_name));
+}

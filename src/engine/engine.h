@@ -32,6 +32,8 @@ void engine_destroy(struct engine *engine);
  * judged afresh; queues that it drops drain. */
 bool engine_set_policy(struct engine *engine, struct policy *policy, struct error *error);
 
+/* Whether the policy lists this scheduler name. */
+bool engine_answers_to(const struct engine *engine, const char *scheduler_name);
 /* Whether a profile may name this plugin among its scores, or among its filters. */
 bool engine_has_plugin(const char *name, bool as_score);
 

@@ -1,22 +1,6 @@
 /* gang_status.c - patches the status of an object that defines a gang, in its dialect's words. */
 #include "live/outlet.h"
 
-struct gang_patch {
-    struct write write;
-    const char *path;
-    const char *body;
-    char strings[]; /* the key, and then those two */
-};
-
-static void build(struct write *write, struct write_request *request)
-{
-    const struct gang_patch *patch = (struct gang_patch *)write;
-
-    request->method = WRITE_MERGE_PATCH;
-    text_append(&request->path, patch->path);
-    text_append(&request->body, patch->body);
-}
-
 /* Its controller makes no pod until it sees this, so it must not queue behind pods' statuses. */
 static bool opens_the_gate(const struct gang_object *gang, const struct gang_status *status)
 {
@@ -40,26 +24,12 @@ static void write_path(struct text *path, const struct kind *kind, const struct 
         text_append(path, "/status");
 }
 
-static struct write *create_patch(const struct write_type *type, const char *key,
-                                  const struct text *path, const struct text *body)
-{
-    struct gang_patch *patch =
-        xcalloc(1, sizeof(*patch) + strlen(key) + 1 + path->length + 1 + body->length + 1);
-    char *after_key = stpcpy(patch->strings, key) + 1;
-    char *after_path = stpcpy(after_key, text_string(path)) + 1;
-
-    patch->write = (struct write){.type = type, .key = patch->strings};
-    patch->path = after_key;
-    patch->body = memcpy(after_path, text_string(body), body->length);
-    return &patch->write;
-}
-
 void gang_status_submit(struct outlet *outlet, const struct effect *effect)
 {
-    static const struct write_type admission = {LANE_BIND, "admit a pod group", build,
-                                                judge_admission};
-    static const struct write_type report = {LANE_STATUS, "set a pod group's status", build,
-                                             judge_guarded_write};
+    static const struct write_type admission = {LANE_BIND, "admit a pod group",
+                                                prepared_write_build, judge_admission};
+    static const struct write_type report = {LANE_STATUS, "set a pod group's status",
+                                             prepared_write_build, judge_guarded_write};
     const struct object *object = &effect->gang->object;
     const struct kind *kind = map_get_string(&outlet->kind_of_family, object->family);
     struct text path = {0};
@@ -71,8 +41,8 @@ void gang_status_submit(struct outlet *outlet, const struct effect *effect)
         bool urgent = opens_the_gate(effect->gang, effect->status);
 
         write_path(&path, kind, object);
-        writer_submit(outlet->writer,
-                      create_patch(urgent ? &admission : &report, object->uid, &path, &body));
+        writer_submit(outlet->writer, prepared_write_create(urgent ? &admission : &report,
+                                                            object->uid, path.bytes, &body));
     } else {
         /* One that has left already will come back as an update, and be put right then. */
         writer_withdraw(outlet->writer, object->uid);

@@ -5,8 +5,10 @@
 
 #include "base/log.h"
 #include "dialect/kinds.h"
+#include "dialect/volcano/queue.h"
 #include "kube/reflector.h"
 #include "live/outlet.h"
+#include "live/queues.h"
 
 enum {
     /* Few enough that the sockets are served between steps. */
@@ -29,6 +31,7 @@ struct live {
     struct kube_client *client;
     struct engine *engine;
     struct outlet outlet;
+    struct queue_record queues;
     SLICE(struct source) sources;
     size_t unsynced;
     millis started;
@@ -114,6 +117,8 @@ static void on_object(void *context, const struct value *value, bool deleted)
         writer_withdraw(source->live->outlet.writer, object->uid);
     if (kind->write_status)
         map_put_string(&source->live->outlet.kind_of_family, kind->family, (void *)kind);
+    if (object->kind == OBJECT_QUEUE && !deleted)
+        queue_record_see(&source->live->queues, (struct queue_object *)object);
     source->listed += !source->synced;
     apply_from(source, deleted ? EVENT_DELETE : EVENT_UPSERT, object);
 }
@@ -123,6 +128,8 @@ static void on_list_begin(void *context)
     struct source *source = context;
 
     source->listed = 0;
+    if (source->kind->object_kind == OBJECT_QUEUE)
+        queue_record_free(&source->live->queues);
     apply_from(source, EVENT_LIST_BEGIN, NULL);
 }
 
@@ -143,11 +150,22 @@ static void log_ready(const struct live *live)
 
 static void settle_stand_in(struct source *source);
 
+/* Only Volcano's scheduler makes the queues that its webhook and controller count on. */
+static void complete_queues(const struct source *source)
+{
+    struct live *live = source->live;
+
+    if (source->kind->object_kind == OBJECT_QUEUE && reflector_is_served(source->reflector) &&
+        engine_answers_to(live->engine, VOLCANO_SCHEDULER_NAME))
+        queue_record_complete(&live->queues, &live->outlet);
+}
+
 static void on_list_end(void *context)
 {
     struct source *source = context;
 
     settle_stand_in(source);
+    complete_queues(source);
     apply_from(source, EVENT_LIST_END, NULL);
     if (!source->synced && --source->live->unsynced == 0)
         log_ready(source->live);
@@ -232,6 +250,7 @@ void live_destroy(struct live *live)
     free(live->sources.items);
     writer_destroy(live->outlet.writer);
     map_free(&live->outlet.kind_of_family);
+    queue_record_free(&live->queues);
     effects_free(&live->effects);
     timer_free(live->step);
     timer_free(live->stop_deadline);

@@ -42,6 +42,36 @@ void pod_write_path(const struct pod_write *write, const char *subresource, stru
     text_append(path, subresource);
 }
 
+struct prepared_write {
+    struct write write;
+    const char *path;
+    const char *body;
+    char strings[]; /* the key, and then those two */
+};
+
+struct write *prepared_write_create(const struct write_type *type, const char *key,
+                                    const char *path, const struct text *body)
+{
+    struct prepared_write *prepared =
+        xcalloc(1, sizeof(*prepared) + strlen(key) + 1 + strlen(path) + 1 + body->length + 1);
+    char *after_key = stpcpy(prepared->strings, key) + 1;
+    char *after_path = stpcpy(after_key, path) + 1;
+
+    prepared->write = (struct write){.type = type, .key = prepared->strings};
+    prepared->path = after_key;
+    prepared->body = memcpy(after_path, text_string(body), body->length);
+    return &prepared->write;
+}
+
+void prepared_write_build(struct write *write, struct write_request *request)
+{
+    const struct prepared_write *prepared = (struct prepared_write *)write;
+
+    request->method = WRITE_MERGE_PATCH;
+    text_append(&request->path, prepared->path);
+    text_append(&request->body, prepared->body);
+}
+
 enum write_verdict judge_guarded_write(struct write *write, const struct http_response *response)
 {
     if (response->status == 422 && strstr(text_string(response->body), "metadata.uid"))
@@ -74,6 +104,7 @@ void outlet_send(struct outlet *outlet, const struct effect *effect)
         gang_status_submit(outlet, effect);
         break;
     case EFFECT_QUEUE_STATUS:
+        queue_status_submit(outlet, effect);
         break;
     case EFFECT_INCIDENT:
         incident_submit(outlet, effect->incident);

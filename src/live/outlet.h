@@ -48,6 +48,11 @@ NEVER_NULL void *pod_write_create(struct outlet *outlet, const struct write_type
                                   const struct pod_facts *facts);
 /* The subresource is "" or starts with a slash. */
 void pod_write_path(const struct pod_write *write, const char *subresource, struct text *path);
+/* A write whose path and body are known at once; all three strings are copied. Its type's build is
+ * prepared_write_build, which makes it a merge patch, or a function that calls that. */
+NEVER_NULL struct write *prepared_write_create(const struct write_type *type, const char *key,
+                                               const char *path, const struct text *body);
+void prepared_write_build(struct write *write, struct write_request *request);
 /* As write_judge_report, for a request that names its object's UID. */
 enum write_verdict judge_guarded_write(struct write *write, const struct http_response *response);
 
@@ -59,6 +64,7 @@ void evict_submit(struct outlet *outlet, const struct effect *effect);
 void fail_submit(struct outlet *outlet, const struct effect *effect);
 void gang_status_submit(struct outlet *outlet, const struct effect *effect);
 void incident_submit(struct outlet *outlet, const struct incident *incident);
+void queue_status_submit(struct outlet *outlet, const struct effect *effect);
 void waiting_submit(struct outlet *outlet, const struct effect *effect);
 /* The detail is the node for NOTICE_SCHEDULED, and otherwise the note. */
 void notice_submit(struct outlet *outlet, const struct notice_type *type,

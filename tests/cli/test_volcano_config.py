@@ -220,12 +220,36 @@ def test_enable_node_order_turns_off_one_plugin(berth):
     assert scores(berth, config, "NodeResourcesFit", node("a"), pod()) == [None]
 
 
+NO_VICTIMS = {"enablePreemptable": False, "enableReclaimable": False}
+
+
 @pytest.mark.parametrize(
-    "actions, preempts",
-    [("enqueue, allocate, backfill", False), ("allocate,preempt", True), ("reclaim", True)],
+    "actions, plugins, by_priority, reclaims",
+    [
+        ("enqueue, allocate", [plugin("priority"), plugin("proportion")], False, False),
+        ("allocate,preempt", [plugin("priority"), plugin("proportion")], True, False),
+        ("gangpreempt", [plugin("gang")], True, False),
+        ("reclaim", [plugin("gang"), plugin("proportion")], False, True),
+        ("gangreclaim, preempt", [plugin("gang"), plugin("capacity")], True, True),
+        ("preempt, reclaim", [], False, False),
+        ("reclaim", [plugin("gang"), plugin("drf")], False, False),
+        ("preempt, reclaim", [plugin("conformance"), plugin("proportion")], False, False),
+        ("preempt", [plugin("priority", enableJobStarving=False)], False, False),
+        (
+            "preempt, reclaim",
+            [plugin("gang", **NO_VICTIMS), plugin("capacity", **NO_VICTIMS)],
+            False,
+            False,
+        ),
+    ],
 )
-def test_the_actions_say_whether_it_preempts(berth, actions, preempts):
-    assert policy(berth, volcano(actions=actions))["preemption"]["enabled"] is preempts
+def test_an_action_evicts_only_if_plugins_give_it_victims(
+    berth, actions, plugins, by_priority, reclaims
+):
+    preemption = policy(berth, volcano(*plugins, actions=actions))["preemption"]
+    assert preemption["enabled"] is (by_priority or reclaims)
+    assert preemption["byPriority"] is by_priority
+    assert preemption["reclaim"] is reclaims
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@
 
 #define EVERY_NODE "berth scores every node"
 #define NO_BACKOFF "a pod is tried again as soon as something that could help it has changed"
-#define ONE_ORDER "berth serves pods by priority and then age"
-#define NO_EVICTION "berth evicts no pods"
+#define ONE_ORDER "berth serves pods by queue, priority and age"
+#define BEST_VICTIMS "berth chooses victims as kube-scheduler does"
 
 enum {
     MOST_KEYS = 32
@@ -47,6 +47,7 @@ static const struct key profile_keys[MOST_KEYS] = {
     {.name = "baseKubeletPlugins"},
     {.name = "pluginConfig"},
     {.name = "disablePreemption"},
+    {.name = "preemptionPluginConfigs"},
     {"baseNMPlugins", SETTING_UNSUPPORTED, "berth places pods only for the kubelet"},
     {"expectedThroughput", SETTING_CHANGED, EVERY_NODE},
     {"percentageOfNodesToScore", SETTING_CHANGED, EVERY_NODE},
@@ -56,10 +57,10 @@ static const struct key profile_keys[MOST_KEYS] = {
     {"blockQueue", SETTING_UNSUPPORTED, "a pod that doesn't fit holds up no other"},
     {"unitQueueSortPlugin", SETTING_UNSUPPORTED, ONE_ORDER},
     {"attemptImpactFactorOnPriority", SETTING_UNSUPPORTED, ONE_ORDER},
-    {"preemptionPluginConfigs", SETTING_UNSUPPORTED, NO_EVICTION},
-    {"maxWaitingDeletionDuration", SETTING_UNSUPPORTED, NO_EVICTION},
-    {"candidatesSelectPolicy", SETTING_UNSUPPORTED, NO_EVICTION},
-    {"betterSelectPolicies", SETTING_UNSUPPORTED, NO_EVICTION},
+    {"maxWaitingDeletionDuration", SETTING_CHANGED,
+     "berth makes a new plan when a victim outstays its grace period"},
+    {"candidatesSelectPolicy", SETTING_CHANGED, BEST_VICTIMS},
+    {"betterSelectPolicies", SETTING_CHANGED, BEST_VICTIMS},
 };
 
 /* What a sub-cluster inherits from the default profile, and from the document. */
@@ -97,13 +98,11 @@ static bool read_profile(struct config *config, const struct value *value,
     if (!check_keys(config, value, profile_keys, error) ||
         !value_as_bool(disable, &settings->preemption_disabled, error))
         return false;
-    if (settings->preemption_disabled) {
-        config_kept(config, disable);
-    } else {
-        config->policy->preemption.enabled = true;
-        config_unsupported(config, disable, NO_EVICTION);
-    }
-    return godel_read_plugins(config, value, &settings->plugins, error);
+    config_kept(config, disable);
+    config->policy->preemption.enabled |= !settings->preemption_disabled;
+    return godel_read_plugins(config, value, &settings->plugins, error) &&
+           godel_read_preemption_arguments(config, value_get(value, "preemptionPluginConfigs"),
+                                           error);
 }
 
 static bool read_sub_cluster(struct config *config, const struct value *item,
@@ -177,7 +176,11 @@ static bool read_document(struct config *config, const struct value *document, s
     struct inheritance settings = {.preemption_disabled = true, .sub_cluster_key = ""};
     int version;
 
-    config->policy->preemption.enabled = false;
+    /* Any pod that has consented may be a victim, whoever placed it. */
+    config->policy->preemption = (struct preemption_policy){.by_priority = true,
+                                                            .needs_consent = true,
+                                                            .strict_budgets = true,
+                                                            .foreign_victims = true};
     if (!check_keys(config, document, document_keys, error) ||
         !value_as_choice(value_get(document, "apiVersion"), versions, &version, error) ||
         !value_as_string(key, &settings.sub_cluster_key, error) ||

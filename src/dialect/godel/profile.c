@@ -69,8 +69,11 @@ static bool read_base_plugins(struct config *config, const struct value *base,
     static const char *const keys[] = {"filter", "score", "victimSearching", "sorting", NULL};
 
     plugins->weights = arena_alloc(&config->policy->arena, godel_score_count, sizeof(int64_t));
-    config_unsupported(config, value_get(base, "victimSearching"), "berth evicts no pods");
-    config_unsupported(config, value_get(base, "sorting"), "berth evicts no pods");
+    config_unsupported(
+        config, value_get(base, "victimSearching"),
+        "berth always makes the default checks: consent, protection, priority and budgets");
+    config_unsupported(config, value_get(base, "sorting"),
+                       "berth always ranks victims in the default order");
     return value_check_keys(base, keys, error) &&
            read_plugin_set(config, value_get(base, "filter"), false, plugins, error) &&
            read_plugin_set(config, value_get(base, "score"), true, plugins, error);
@@ -172,6 +175,41 @@ static bool read_plugin_configs(struct config *config, const struct value *list,
         return false;
     VALUE_EACH (item, list) {
         if (!read_plugin_config(config, item, plugins, error))
+            return false;
+    }
+    return true;
+}
+
+/* The policy has one time for all profiles, so the longest counts. */
+static bool read_protection(struct config *config, const struct value *arguments,
+                            struct error *error)
+{
+    const struct value *interval = value_get(arguments, "preemptMinIntervalSeconds");
+    millis *minimum = &config->policy->preemption.minimum_run_time;
+    int64_t seconds = 0;
+
+    if (!value_check_keys(arguments, NAMES("apiVersion", "kind", "preemptMinIntervalSeconds"),
+                          error) ||
+        !value_as_integer(interval, 0, INT32_MAX, &seconds, error))
+        return false;
+    *minimum = MAX(*minimum, SECONDS(seconds));
+    config_changed(config, interval, "it holds in every profile, and a pod can only lengthen it");
+    return true;
+}
+
+bool godel_read_preemption_arguments(struct config *config, const struct value *list,
+                                     struct error *error)
+{
+    if (!value_check_array(list, error))
+        return false;
+    VALUE_EACH (item, list) {
+        const char *name = read_name(item, NAMES("name", "args"), error);
+
+        if (!name)
+            return false;
+        if (!string_equal(name, "NewlyStartedProtectionChecker"))
+            config_unsupported(config, item, "berth doesn't read this plugin's arguments");
+        else if (!read_protection(config, value_get(item, "args"), error))
             return false;
     }
     return true;

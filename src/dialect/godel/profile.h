@@ -20,5 +20,8 @@ struct godel_plugins {
  * value may be NULL. */
 bool godel_read_plugins(struct config *config, const struct value *profile,
                         struct godel_plugins *plugins, struct error *error);
+/* Reads a profile's "preemptionPluginConfigs", which may be NULL, into the policy. */
+bool godel_read_preemption_arguments(struct config *config, const struct value *list,
+                                     struct error *error);
 void godel_fill_profile(struct profile *profile, const struct godel_plugins *plugins,
                         struct arena *arena);

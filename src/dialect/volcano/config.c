@@ -1,50 +1,66 @@
 /* A Volcano scheduler config: its actions here, its plugins in tiers.c. It becomes one profile. */
 #include "dialect/comma_list.h"
+#include "dialect/volcano/queue.h"
 #include "dialect/volcano/tiers.h"
 
-#define SCHEDULER_NAME "volcano"
-
-static const struct action {
-    const char *name;
-    enum setting_fate fate;
-    bool preempts;
-    const char *note;
-} actions[] = {
-    {"enqueue", SETTING_CHANGED, false, "berth admits PodGroups whatever the actions"},
-    {"allocate", SETTING_KEPT, false, NULL},
-    {"backfill", SETTING_CHANGED, false, "pods that request nothing are placed like any other"},
-    {"preempt", SETTING_UNSUPPORTED, true, "berth evicts no pods"},
-    {"reclaim", SETTING_UNSUPPORTED, true, "berth evicts no pods"},
-    {"gangpreempt", SETTING_UNSUPPORTED, true, "berth evicts no pods"},
-    {"gangreclaim", SETTING_UNSUPPORTED, true, "berth evicts no pods"},
-    {"shuffle", SETTING_UNSUPPORTED, false, "berth doesn't move running pods"},
+enum action {
+    ENQUEUE,
+    ALLOCATE,
+    BACKFILL,
+    PREEMPT,
+    RECLAIM,
+    GANG_PREEMPT,
+    GANG_RECLAIM,
+    SHUFFLE,
 };
 
-/* The item is one name from the string of actions, in that string's place. */
-static bool read_action(struct config *config, const struct value *item, struct error *error)
+static const char *const action_names[] = {"enqueue",     "allocate", "backfill",
+                                           "preempt",     "reclaim",  "gangpreempt",
+                                           "gangreclaim", "shuffle",  NULL};
+
+static void report_eviction(struct config *config, const struct value *item, bool evicts)
 {
-    const char *names[ARRAY_LEN(actions) + 1] = {0};
-    int index = 0;
-
-    for (size_t i = 0; i < ARRAY_LEN(actions); i++)
-        names[i] = actions[i].name;
-    if (!value_as_choice(item, names, &index, error))
-        return false;
-
-    const struct action *action = &actions[index];
-
-    if (action->preempts)
-        config->policy->preemption.enabled = true;
-    if (action->fate == SETTING_KEPT)
+    if (evicts)
         config_kept(config, item);
-    else if (action->fate == SETTING_CHANGED)
-        config_changed(config, item, "%s", action->note);
     else
-        config_unsupported(config, item, "%s", action->note);
-    return true;
+        config_changed(config, item,
+                       "it evicts nothing, since no plugin gives it claimants and victims");
 }
 
-static bool read_actions(struct config *config, const struct value *document, struct error *error)
+/* The item is one name from the string of actions, in that string's place. */
+static void read_action(struct config *config, const struct value *item, enum action action,
+                        struct sharing *sharing)
+{
+    switch (action) {
+    case ENQUEUE:
+        sharing->enqueues = true;
+        config_kept(config, item);
+        break;
+    case ALLOCATE:
+        config_kept(config, item);
+        break;
+    case BACKFILL:
+        config_changed(config, item, "pods that request nothing are placed like any other");
+        break;
+    case PREEMPT:
+    case GANG_PREEMPT:
+        sharing->preempts = true;
+        report_eviction(config, item, sharing_preempts(sharing));
+        break;
+    case RECLAIM:
+    case GANG_RECLAIM:
+        sharing->reclaims = true;
+        report_eviction(config, item, sharing_reclaims(sharing));
+        break;
+    case SHUFFLE:
+        config_unsupported(config, item, "berth doesn't move running pods");
+        break;
+    }
+}
+
+/* The sharing has the plugins' part already. */
+static bool read_actions(struct config *config, const struct value *document,
+                         struct sharing *sharing, struct error *error)
 {
     const struct value *list = value_get(document, "actions");
     const char *rest = "";
@@ -52,14 +68,16 @@ static bool read_actions(struct config *config, const struct value *document, st
     bool good = value_as_string(list, &rest, error);
     bool allocates = false;
 
-    config->policy->preemption.enabled = false;
     while (good && comma_list_next(&rest, &name)) {
         struct value item = *list;
+        int action = 0;
 
         item.text = text_string(&name);
         item.spelling = NULL;
-        good = read_action(config, &item, error);
-        allocates = allocates || string_equal(item.text, "allocate");
+        good = value_as_choice(&item, action_names, &action, error);
+        if (good)
+            read_action(config, &item, (enum action)action, sharing);
+        allocates = allocates || action == ALLOCATE;
     }
     text_free(&name);
     if (good && !allocates)
@@ -95,13 +113,13 @@ static bool read_action_arguments(struct config *config, const struct value *lis
 static struct profile *add_bare_profile(struct config *config, const struct value *document)
 {
     struct arena *arena = &config->policy->arena;
-    struct profile *profile = config_add_profile(config, SCHEDULER_NAME, document);
+    struct profile *profile = config_add_profile(config, VOLCANO_SCHEDULER_NAME, document);
 
     profile_set_kubernetes_defaults(profile, arena);
     profile->filters.count = 0;
     profile->scores.count = 0;
     profile->hard_affinity_weight = 0; /* Volcano leaves this argument unset */
-    atoms_add(&profile->scheduler_names, arena, SCHEDULER_NAME);
+    atoms_add(&profile->scheduler_names, arena, VOLCANO_SCHEDULER_NAME);
     atoms_add(&profile->filters, arena, "NodeUnschedulable");
     atoms_add(&profile->filters, arena, "NodeResourcesFit");
     return profile;
@@ -117,11 +135,15 @@ static bool read_document(struct config *config, const struct value *document, s
 {
     static const char *const keys[] = {"actions", "tiers", "configurations", "metrics", NULL};
     const struct value *tiers = value_get(document, "tiers");
+    struct sharing sharing = volcano_sharing_without_plugins();
+    struct profile *profile = add_bare_profile(config, document);
 
-    if (!value_check_keys(document, keys, error) || !read_actions(config, document, error) ||
-        !volcano_read_tiers(config, tiers, add_bare_profile(config, document), error) ||
+    if (!value_check_keys(document, keys, error) ||
+        !volcano_read_tiers(config, tiers, profile, &sharing, error) ||
+        !read_actions(config, document, &sharing, error) ||
         !read_action_arguments(config, value_get(document, "configurations"), error))
         return false;
+    volcano_apply_sharing(&sharing, config->policy, profile);
     if (!volcano_tiers_list(tiers, "predicates"))
         config_changed(config, tiers ? tiers : document,
                        "with no predicates plugin, only room and cordons keep a pod off a node");
@@ -131,7 +153,7 @@ static bool read_document(struct config *config, const struct value *document, s
 
 const struct config_format volcano_config_format = {
     .name = "a Volcano scheduler config",
-    .scheduler_name = SCHEDULER_NAME,
+    .scheduler_name = VOLCANO_SCHEDULER_NAME,
     .recognise = recognise,
     .read = read_document,
 };

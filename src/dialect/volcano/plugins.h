@@ -5,13 +5,15 @@
  */
 #pragma once
 
-#include "dialect/config.h"
+#include "dialect/volcano/sharing.h"
 
 /* One item of a tier's "plugins". Everything is borrowed. */
 struct tier_entry {
     struct config *config;
     struct arena *arena;     /* the policy's */
     struct profile *profile; /* the one that the document becomes */
+    struct sharing *sharing;
+    const struct value *item; /* with its name and switches */
     const struct value *arguments;
     bool filters; /* enablePredicate */
     bool scores;  /* enableNodeOrder */
@@ -23,6 +25,20 @@ bool volcano_read_predicates(const struct tier_entry *entry);
 bool volcano_read_nodeorder(const struct tier_entry *entry);
 bool volcano_read_binpack(const struct tier_entry *entry);
 bool volcano_read_strategy_fit(const struct tier_entry *entry);
+
+/* Each adds to the sharing, and reports the arguments. */
+bool volcano_read_priority(const struct tier_entry *entry);
+bool volcano_read_gang(const struct tier_entry *entry);
+bool volcano_read_conformance(const struct tier_entry *entry);
+bool volcano_read_pdb(const struct tier_entry *entry);
+bool volcano_read_cdp(const struct tier_entry *entry);
+bool volcano_read_sla(const struct tier_entry *entry);
+bool volcano_read_drf(const struct tier_entry *entry);
+bool volcano_read_proportion(const struct tier_entry *entry);
+bool volcano_read_capacity(const struct tier_entry *entry);
+bool volcano_read_nodegroup(const struct tier_entry *entry);
+bool volcano_read_overcommit(const struct tier_entry *entry);
+bool volcano_read_resourcequota(const struct tier_entry *entry);
 
 /* What the readers share */
 

@@ -92,8 +92,8 @@ static bool read_sra(const struct tier_entry *entry, const struct value *sra)
 }
 
 /* The key is a device's name, a dot, and "cpu" or "memory". */
-static bool read_proportion(const struct tier_entry *entry, const struct value *member,
-                            struct headroom *devices, size_t count)
+static bool read_device_proportion(const struct tier_entry *entry, const struct value *member,
+                                   struct headroom *devices, size_t count)
 {
     for (struct headroom *headroom = devices; headroom < devices + count; headroom++) {
         if (!string_starts_with(member->key, headroom->device))
@@ -140,7 +140,7 @@ static bool read_proportional(const struct tier_entry *entry, const struct value
                                        (int64_t)BYTES_PER_GIGABYTE};
     }
     VALUE_EACH (member, proportions) {
-        if (!read_proportion(entry, member, devices, names.count))
+        if (!read_device_proportion(entry, member, devices, names.count))
             return false;
     }
     if (enabled && entry->filters && names.count) {

@@ -2,9 +2,6 @@
 
 #include "dialect/volcano/plugins.h"
 
-#define NO_QUEUES "berth has no queues, and serves pods by priority and then age"
-#define NO_EVICTION "berth evicts no pods"
-
 /* For what berth does with any config. */
 static bool read_nothing(const struct tier_entry *entry)
 {
@@ -35,22 +32,25 @@ static const struct plugin_row {
     {"usage", NULL, "berth places pods by their requests, not by measured load"},
     {"extender", NULL, "berth calls no extenders"},
     /* Order and gangs */
-    {"priority", read_nothing, "pods and PodGroups are always served by priority"},
-    {"gang", read_nothing, "a PodGroup always gets its minimum or nothing"},
-    {"sla", NULL, "waiting times don't change the order"},
+    {"priority", volcano_read_priority, NULL},
+    {"gang", volcano_read_gang,
+     "a gang is no shield: where a victim would leave it short, it is evicted whole"},
+    {"sla", volcano_read_sla, NULL},
     /* Queues */
-    {"drf", NULL, NO_QUEUES},
-    {"proportion", NULL, NO_QUEUES},
-    {"capacity", NULL, NO_QUEUES},
-    {"overcommit", NULL, NO_QUEUES},
-    {"resourcequota", NULL, NO_QUEUES},
-    {"nodegroup", NULL, NO_QUEUES},
+    {"drf", volcano_read_drf,
+     "jobs are ordered by their shares, but none is evicted for its share alone"},
+    {"proportion", volcano_read_proportion,
+     "weights set the order and what is reclaimed, but a queue may use room that no other can"},
+    {"capacity", volcano_read_capacity, NULL},
+    {"overcommit", volcano_read_overcommit, NULL},
+    {"resourcequota", volcano_read_resourcequota, NULL},
+    {"nodegroup", volcano_read_nodegroup, NULL},
     /* Preemption */
-    {"conformance", NULL, NO_EVICTION},
-    {"pdb", NULL, NO_EVICTION},
-    {"cdp", NULL, NO_EVICTION},
-    {"tdm", NULL, NO_EVICTION},
-    {"rescheduling", NULL, NO_EVICTION},
+    {"conformance", volcano_read_conformance, NULL},
+    {"pdb", volcano_read_pdb, NULL},
+    {"cdp", volcano_read_cdp, NULL},
+    {"tdm", NULL, "berth doesn't lend nodes by the clock"},
+    {"rescheduling", NULL, "berth doesn't move running pods"},
 };
 
 /* clang-format off */
@@ -74,6 +74,23 @@ static const struct plugin_row *find_plugin(const char *name)
     return NULL;
 }
 
+/* What berth does even when a plugin's switch is off; NULL if it can do without. */
+static const char *why_overruled(const char *plugin, const char *key)
+{
+    bool limits_queues = string_equal(plugin, "proportion") || string_equal(plugin, "capacity");
+
+    if (string_equal(plugin, "gang") && string_equal(key, "enableJobReady"))
+        return "a PodGroup always gets its minimum or nothing";
+    if (string_equal(plugin, "priority") &&
+        (string_equal(key, "enableJobOrder") || string_equal(key, "enableTaskOrder")))
+        return "where nothing else decides, higher priority always goes first";
+    if (limits_queues && string_equal(key, "enabledAllocatable"))
+        return "a queue's capability always holds";
+    if (limits_queues && string_equal(key, "enableQueueOrder"))
+        return "queues always go by priority and then share";
+    return NULL;
+}
+
 /* The switches of an unsupported plugin share its fate, and its line in the report. */
 static bool read_switches(struct tier_entry *entry, const struct value *item, bool supported)
 {
@@ -92,7 +109,14 @@ static bool read_switches(struct tier_entry *entry, const struct value *item, bo
             entry->filters = on;
         else if (string_equal(member->key, "enableNodeOrder"))
             entry->scores = on;
-        if (supported)
+        if (!supported)
+            continue;
+
+        const char *overruled = on ? NULL : why_overruled(value_text_at(item, "name"), member->key);
+
+        if (overruled)
+            config_unsupported(entry->config, member, "%s", overruled);
+        else
             config_kept(entry->config, member);
     }
     return true;
@@ -103,6 +127,7 @@ static bool read_plugin(struct tier_entry entry, const struct value *item)
     const struct value *name_value = value_require(item, "name", entry.error);
     const char *name = NULL;
 
+    entry.item = item;
     entry.arguments = value_get(item, "arguments");
     if (!name_value || !value_as_string(name_value, &name, entry.error) ||
         !value_check_object(entry.arguments, entry.error))
@@ -122,12 +147,13 @@ static bool read_plugin(struct tier_entry entry, const struct value *item)
 }
 
 bool volcano_read_tiers(struct config *config, const struct value *tiers, struct profile *profile,
-                        struct error *error)
+                        struct sharing *sharing, struct error *error)
 {
     static const char *const keys[] = {"plugins", NULL};
     struct tier_entry entry = {.config = config,
                                .arena = &config->policy->arena,
                                .profile = profile,
+                               .sharing = sharing,
                                .filters = true,
                                .scores = true,
                                .error = error};
