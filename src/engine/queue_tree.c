@@ -169,6 +169,30 @@ static struct queue_settings settings_of(const struct queue_object *object,
     return settings;
 }
 
+static bool follows_lineage(const struct queue_object *object,
+                            const struct queue_object_policy *policy)
+{
+    return object->lineage.count && policy->use == QUEUE_OBJECTS_TREE && !policy->ignore_weights;
+}
+
+/* Defines the ancestors that nothing else has, and appends the object's own path. */
+static void define_lineage(struct queue_tree *tree, const struct queue_object *object,
+                           struct text *path)
+{
+    text_append(path, ROOT_QUEUE);
+    for (size_t i = 0; i < object->lineage.count; i++) {
+        const struct lineage_step *step = &object->lineage.items[i];
+
+        text_append_char(path, '.');
+        queue_append_name(path, step->name, false);
+
+        const struct queue *known = queue_tree_find(tree, path->bytes);
+
+        if (i + 1 < object->lineage.count && (!known || known->dynamic || known->draining))
+            define(tree, path->bytes, true, &(struct queue_settings){.weight = step->weight});
+    }
+}
+
 static void define_objects(struct queue_tree *tree, const struct queue_object_policy *policy,
                            const struct catalog *catalog)
 {
@@ -179,7 +203,12 @@ static void define_objects(struct queue_tree *tree, const struct queue_object_po
         struct queue_settings settings = settings_of(object, policy);
 
         text_truncate(&path, 0);
-        append_object_path(&path, object, policy, catalog);
+        if (follows_lineage(object, policy)) {
+            define_lineage(tree, object, &path);
+            settings.weight = object->lineage.items[object->lineage.count - 1].weight;
+        } else {
+            append_object_path(&path, object, policy, catalog);
+        }
 
         /* The root's object only takes a status: it would otherwise undo the configured root. */
         struct queue *queue = strcmp(path.bytes, ROOT_QUEUE) == 0

@@ -76,10 +76,19 @@ struct queue_spec {
     const struct queue_settings *child_template;
 };
 
+struct lineage_step {
+    atom name;
+    int64_t weight;
+};
+
 /* A queue that is an object in the cluster. It replaces a configured one at the same path. */
 struct queue_object {
     struct object object;
     atom parent; /* another object's name; NULL for the root */
+    /* Instead of a parent: ancestors that need not be objects, from below the root, and then the
+     * queue itself. It counts only in a tree with weights, and its last weight is then the queue's.
+     */
+    SLICE(struct lineage_step) lineage;
     struct queue_settings settings;
     uint64_t digest;        /* of its parent and settings, to tell a change of status alone */
     struct resources shown; /* the usage in its status */

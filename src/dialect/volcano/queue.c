@@ -1,14 +1,19 @@
 #include "dialect/volcano/queue.h"
 
+#include <math.h>
+
 #include "base/hash.h"
 #include "codec/json_writer.h"
 #include "dialect/kubernetes/decoder.h"
 #include "dialect/volcano/node_groups.h"
 
+#define HIERARCHY_KEY "volcano.sh/hierarchy"
+#define WEIGHTS_KEY "volcano.sh/hierarchy-weights"
 #define GROUP_LIMITS_KEY "volcano.sh/nodegroup-resource-limits"
 
 enum {
-    HIGHEST_WEIGHT = 65535
+    HIGHEST_WEIGHT = 65535,
+    DEEPEST_LINEAGE = 16,
 };
 
 static void warn(struct queue_object *queue, const char *warning)
@@ -85,6 +90,50 @@ static void read_spec(struct decoder *decoder, const struct value *spec, struct 
         queue->parent = arena_atom(arena, parent);
 }
 
+/* Takes the first name and the first weight from two paths. False unless both are good. */
+static bool take_step(struct arena *arena, const char **names, const char **weights,
+                      struct lineage_step *step)
+{
+    size_t length = strcspn(*names, "/");
+    char *end;
+    double weight = strtod(*weights, &end);
+
+    if (!length || !(weight >= 1 && weight <= HIGHEST_WEIGHT) || *end != (*names)[length])
+        return false;
+    step->name = arena_atom(arena, arena_copy_bytes(arena, *names, length));
+    step->weight = llround(weight);
+    *names = *end ? *names + length + 1 : NULL;
+    *weights = *end ? end + 1 : NULL;
+    return true;
+}
+
+/* The paths read "root/eng/prod" and "1/2/8", and may leave out the root. */
+static void read_lineage(struct decoder *decoder, const struct value *annotations,
+                         struct queue_object *queue)
+{
+    struct arena *arena = &queue->object.arena;
+    const char *names = read_string(decoder, value_get(annotations, HIERARCHY_KEY), NULL);
+    const char *weights = read_string(decoder, value_get(annotations, WEIGHTS_KEY), "");
+    struct lineage_step step;
+
+    if (queue->parent || string_equal(queue->object.name, ROOT_QUEUE))
+        return;
+    for (bool first = true; names; first = false) {
+        if (queue->lineage.count == DEEPEST_LINEAGE || !take_step(arena, &names, &weights, &step)) {
+            queue->lineage.count = 0;
+            warn(queue, arena_format(arena,
+                                     HIERARCHY_KEY " is passed over: it takes up to %d names, each "
+                                                   "with a number from 1 to %d in " WEIGHTS_KEY,
+                                     DEEPEST_LINEAGE, HIGHEST_WEIGHT));
+            return;
+        }
+        if (!names)
+            step.name = arena_atom(arena, queue->object.name);
+        if (!first || !string_equal(step.name, ROOT_QUEUE))
+            *arena_append(arena, &queue->lineage) = step;
+    }
+}
+
 static void read_status(struct decoder *decoder, const struct value *status,
                         struct queue_object *queue)
 {
@@ -127,6 +176,7 @@ struct object *volcano_queue_decode(const struct value *value, const struct deco
                                                   "type", "extendClusters", "dequeueStrategy"));
 
     read_spec(&decoder, spec, queue);
+    read_lineage(&decoder, value_at(value, "metadata.annotations"), queue);
     read_status(&decoder, read_mapping(&decoder, value_get(value, "status"), NULL), queue);
     if (!named || (decoder.failed && options->manifest)) {
         object_free(&queue->object);
