@@ -13,6 +13,7 @@ enum {
 };
 
 struct http_client {
+    struct loop *loop;
     const struct http_settings *settings;
     struct transfers *transfers;
     struct arena arena;
@@ -33,6 +34,7 @@ struct http_call {
     CURL *easy;
     struct curl_slist *headers;
     struct text body;
+    millis send_by;
     void (*on_data)(void *context, struct text *body);
     void (*on_done)(void *context, const struct http_response *response);
     void *context;
@@ -59,6 +61,20 @@ static size_t receive(char *bytes, size_t size, size_t count, void *context)
     if (call->on_data && !list_holds(unread, &call->link) && status_of(call) == 200)
         list_append(unread, &call->link);
     return size * count;
+}
+
+/* libcurl calls this once it has a connection, just before the request's first byte leaves. */
+// NOLINTNEXTLINE(readability-non-const-parameter): libcurl sets the signature
+static int check_send_by(void *context, char *remote, char *local, int remote_port, int local_port)
+{
+    const struct http_call *call = context;
+    bool late = call->send_by && loop_now(call->client->loop) >= call->send_by;
+
+    (void)remote;
+    (void)local;
+    (void)remote_port;
+    (void)local_port;
+    return late ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
 }
 
 static void set_pem(CURL *easy, CURLoption option, const char *pem)
@@ -93,6 +109,8 @@ static struct http_call *call_create(struct http_client *client)
     curl_easy_setopt(easy, CURLOPT_PRIVATE, call);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, receive);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, call);
+    curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, check_send_by);
+    curl_easy_setopt(easy, CURLOPT_PREREQDATA, call);
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, call->failure);
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
@@ -185,6 +203,7 @@ struct http_client *http_client_create(struct loop *loop, const struct http_sett
     struct arena *arena = &client->arena;
     const char *host = server->host;
 
+    client->loop = loop;
     client->settings = settings;
     client->transfers = transfers_create(loop, deliver, client);
     client->proxy = choose_proxy(settings, arena);
@@ -242,6 +261,7 @@ static void set_request(struct http_call *call, const struct http_request *reque
         curl_easy_setopt(call->easy, CURLOPT_HTTPGET, 1L);
     curl_easy_setopt(call->easy, CURLOPT_CUSTOMREQUEST, request->method);
     curl_easy_setopt(call->easy, CURLOPT_TIMEOUT_MS, (long)request->timeout);
+    curl_easy_setopt(call->easy, CURLOPT_FRESH_CONNECT, (long)request->new_connection);
 
     for (const char *const *header = request->headers; header && *header; header++)
         call->headers = curl_slist_append(call->headers, *header);
@@ -263,6 +283,7 @@ struct http_call *http_send(struct http_client *client, const struct http_reques
     call->on_data = request->on_data;
     call->on_done = request->on_done;
     call->context = request->context;
+    call->send_by = request->send_by;
     call->failure[0] = '\0';
     set_request(call, request);
     curl_multi_add_handle(transfers_multi(client->transfers), call->easy);

@@ -36,6 +36,8 @@ struct http_request {
     const char *const *headers; /* "Name: value", ended by NULL; may be NULL */
     const char *body;           /* may be NULL */
     millis timeout;
+    millis send_by;      /* by loop_now: from then on it fails unsent; 0 for no limit */
+    bool new_connection; /* for when the kept ones may be dead */
     /* If set, gets the body of a 200 answer as it grows, and removes what it has used. */
     void (*on_data)(void *context, struct text *body);
     /* Called once, unless the call is cancelled. The call is over by then. */

@@ -34,7 +34,7 @@ millis wall_clock(void)
 
 millis loop_now(const struct loop *loop)
 {
-    return loop->epoch_offset + read_clock(CLOCK_MONOTONIC);
+    return loop->epoch_offset + read_clock(CLOCK_BOOTTIME);
 }
 
 static void *or_abort(void *created)
@@ -52,7 +52,7 @@ struct loop *loop_create(void)
 
     (void)signal(SIGPIPE, SIG_IGN);
     loop->base = or_abort(event_base_new());
-    loop->epoch_offset = wall_clock() - read_clock(CLOCK_MONOTONIC);
+    loop->epoch_offset = wall_clock() - read_clock(CLOCK_BOOTTIME);
     return loop;
 }
 

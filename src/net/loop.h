@@ -25,8 +25,8 @@ void loop_on_signal(struct loop *loop, int signal_number, loop_callback callback
 /* For the other files of net/. */
 struct event_base *loop_base(const struct loop *loop);
 
-/* Time since the epoch that never steps: the wall clock at the loop's creation, plus time passed.
- */
+/* Time since the epoch that never steps: the wall clock at the loop's creation, plus time passed,
+ * even while the machine was suspended. */
 millis loop_now(const struct loop *loop);
 /* The system's clock, for times that others write or read. */
 millis wall_clock(void);
