@@ -23,6 +23,17 @@ def godel(**fields):
     }
 
 
+def yunikorn(*queues, rules=(), acl="*", **partition):
+    root = queue("root", *queues, submitacl=acl)
+    return {"partitions": [{"queues": [root], "placementrules": list(rules), **partition}]}
+
+
+def queue(name, *children, most=None, least=None, **fields):
+    """One of YuniKorn's."""
+    resources = {"max": most, "guaranteed": least}
+    return {"name": name, "queues": list(children), "resources": resources, **fields}
+
+
 def node(name, cpu=10, memory=10, extra=None, labels=None, **spec):
     made = manifests.node(name, cpu, {"kubernetes.io/hostname": name} | (labels or {}), **spec)
     made["status"]["allocatable"] |= {"memory": f"{memory}G", **(extra or {})}

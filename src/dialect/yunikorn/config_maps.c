@@ -63,7 +63,7 @@ static const struct flat_key {
 
 static const struct flat_key *find_flat_key(const char *key)
 {
-    for (size_t i = 0; key && i < ARRAY_LEN(flat_keys); i++) {
+    for (size_t i = 0; i < ARRAY_LEN(flat_keys); i++) {
         if (string_starts_with(key, flat_keys[i].prefix))
             return &flat_keys[i];
     }
@@ -220,11 +220,16 @@ static bool apply(struct config *config, struct entries *entries, const struct v
 
 /* The format */
 
+/* Another map may well have an entry such as kubernetes.yaml or log.level. */
 static bool has_own_key(const struct value *data)
 {
     VALUE_EACH (member, data) {
-        if (string_equal(member->key, "queues.yaml" PACKED_SUFFIX) ||
-            (find_flat_key(member->key) && !string_starts_with(member->key, "log.")))
+        const char *key = member->key ? member->key : "";
+        bool is_setting =
+            string_starts_with(key, "service.") || string_starts_with(key, "admissionController.");
+
+        if ((is_setting && !string_ends_with(key, ".yaml")) ||
+            string_equal(key, "queues.yaml" PACKED_SUFFIX))
             return true;
     }
     return false;

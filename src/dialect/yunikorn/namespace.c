@@ -56,45 +56,44 @@ static bool read_count(const char *text, int32_t *out, struct error *error)
     return true;
 }
 
-static bool read_annotation(const struct value *annotation, struct namespace_object *namespace,
+static bool read_annotation(const struct value *annotation, struct namespace_object *target,
                             struct error *error)
 {
-    struct arena *arena = &namespace->object.arena;
+    struct arena *arena = &target->object.arena;
     const struct value *quota = value_get(annotation->parent, QUOTA_KEY);
     bool has_quota = quota && quota->text && *quota->text;
     const char *key = annotation->key;
     const char *text = annotation->text;
 
     if (string_equal(key, QUOTA_KEY))
-        return read_amounts(text, arena, &namespace->queue_maximum, error);
+        return read_amounts(text, arena, &target->queue_maximum, error);
     if (string_equal(key, GUARANTEED_KEY))
-        return read_amounts(text, arena, &namespace->queue_guaranteed, error);
+        return read_amounts(text, arena, &target->queue_guaranteed, error);
     if (string_equal(key, MAX_APPLICATIONS_KEY))
-        return read_count(text, &namespace->queue_max_jobs, error);
+        return read_count(text, &target->queue_max_jobs, error);
     if (string_equal(key, OLD_CPU_KEY) && !has_quota)
-        return add_amount("cpu", text, arena, &namespace->queue_maximum, error);
+        return add_amount("cpu", text, arena, &target->queue_maximum, error);
     if (string_equal(key, OLD_MEMORY_KEY) && !has_quota)
-        return add_amount("memory", text, arena, &namespace->queue_maximum, error);
+        return add_amount("memory", text, arena, &target->queue_maximum, error);
     if (string_equal(key, PARENT_KEY))
-    namespace->parent_queue = arena_atom(arena, text);
+        target->parent_queue = arena_atom(arena, text);
     return true;
 }
 
 void yunikorn_read_namespace(struct decoder *decoder, const struct value *annotations,
-                             struct namespace_object *namespace)
+                             struct namespace_object *target)
 {
     VALUE_EACH (annotation, annotations) {
         struct error cause;
 
-        if (!annotation->text || !*annotation->text ||
-            read_annotation(annotation, namespace, &cause))
+        if (!annotation->text || !*annotation->text || read_annotation(annotation, target, &cause))
             continue;
         if (decoder->manifest)
             value_fail(annotation, decoder_fault(decoder), "%s", cause.message);
         else
-            log_warning("namespace %s: %s is ignored: %s", namespace->object.name, annotation->key,
+            log_warning("namespace %s: %s is ignored: %s", target->object.name, annotation->key,
                         cause.message);
     }
-    yunikorn_unset_if_zero(&namespace->queue_maximum);
-    yunikorn_unset_if_zero(&namespace->queue_guaranteed);
+    yunikorn_unset_if_zero(&target->queue_maximum);
+    yunikorn_unset_if_zero(&target->queue_guaranteed);
 }
