@@ -1,4 +1,4 @@
-/* statuses.h - plays the controllers that keep the statuses of budgets and quotas. */
+/* statuses.h - plays the controller that keeps the status of disruption budgets. */
 #pragma once
 
 #include "offline/manifests.h"
