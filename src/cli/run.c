@@ -6,7 +6,7 @@
 #include "cli/commands.h"
 #include "cli/configure.h"
 #include "cli/flags.h"
-#include "live/live.h"
+#include "live/reload.h"
 #include "serve/routes.h"
 
 #define DEFAULT_LISTEN "127.0.0.1:9080"
@@ -23,6 +23,7 @@ struct run_options {
     const char *kubeconfig;
     const char *context;
     struct words configs;
+    struct words config_maps;
     struct words scheduler_names;
     const char *listen; /* NULL for the default */
     struct listen_address address;
@@ -32,14 +33,17 @@ struct run_options {
 };
 
 struct run {
+    const struct run_options *options;
+    struct reloader *reloader;
     struct loop *loop;
     struct kube_config *config;
     struct kube_client *client;
     struct engine *engine;
     struct site site;
     struct http_server *server;
-    struct live *live;
+    struct live *live; /* NULL until the configuration has been read */
     bool stopping;
+    struct error error; /* why it ended, unless it was told to */
 };
 
 static int check_options(const struct usage *usage, struct run_options *options)
@@ -69,13 +73,17 @@ static bool parse_options(int argc, char **argv, struct run_options *options, in
         {"context", 0, "NAME", "The kubeconfig context to use, in place of the current one.",
          .text = &options->context},
         config_flag(&options->configs),
+        {"config-map", 0, "NAMESPACE/NAME",
+         "A ConfigMap in the cluster that holds configuration, read after the files. May be "
+         "repeated. Changes to either are applied while berth runs.",
+         .list = &options->config_maps},
         {"scheduler-name", 0, "NAME",
          "Schedule the pods with this schedulerName. May be repeated. The default is berth, and "
          "the "
          "names that the configuration brings.",
          .list = &options->scheduler_names},
         {"listen", 0, "HOST:PORT",
-         "Where to serve /healthz and /readyz. The default is " DEFAULT_LISTEN ".",
+         "Where to serve /healthz, /readyz and /metrics. The default is " DEFAULT_LISTEN ".",
          .text = &options->listen},
         {"max-in-flight", 0, "N", "The most writes at the API server at once. The default is 64.",
          .number = &options->max_in_flight, .least = 1, .most = 512},
@@ -104,7 +112,7 @@ static bool is_ready(void *context)
 {
     struct run *run = context;
 
-    return live_is_ready(run->live);
+    return run->live && live_is_ready(run->live);
 }
 
 static void end_loop(void *context)
@@ -124,7 +132,10 @@ static void on_signal(void *context)
     }
     log_info("stopping");
     run->stopping = true;
-    live_stop(run->live, end_loop, run);
+    if (run->live)
+        live_stop(run->live, end_loop, run);
+    else
+        end_loop(run);
 }
 
 static void log_start(const struct run *run, const struct atoms *scheduler_names)
@@ -159,59 +170,82 @@ static void log_end(const struct writer *writer)
              writer_counts(writer, LANE_BIND).done, all.sent, all.failed, all.dropped);
 }
 
-/* Any status but EXIT_DONE comes with an error. */
-static int schedule(struct run *run, const struct run_options *options, struct policy *policy,
-                    struct error *error)
+static void start_scheduling(void *context)
 {
-    run->engine = engine_create(policy, error);
-    if (!run->engine)
-        return EXIT_BAD_INPUT;
-    run->config = kube_config_find(options->kubeconfig, options->context, error);
-    if (!run->config || !(run->client = kube_client_create(run->loop, run->config, error)))
-        return EXIT_BAD_INPUT;
+    struct run *run = context;
+    struct policy *policy = reloader_load(run->reloader, &run->error);
 
-    run->site = (struct site){.engine = run->engine, .is_ready = is_ready, .context = run};
-    run->server =
-        http_server_create(run->loop, &options->address, routes_handle, &run->site, error);
-    if (!run->server && options->listen)
-        return EXIT_FAILED;
-    loop_on_signal(run->loop, SIGTERM, on_signal, run);
-    loop_on_signal(run->loop, SIGINT, on_signal, run);
+    if (!policy || !(run->engine = engine_create(policy, &run->error))) {
+        end_loop(run);
+        return;
+    }
     log_start(run, &policy->scheduler_names);
-    if (run->server)
-        log_info("listening on %s:%d", options->address.host, http_server_port(run->server));
-    else
-        log_warning("going on without /healthz and /readyz: %s", error->message);
-
-    run->live = live_start(run->client, run->engine, (size_t)options->max_in_flight);
-    loop_run(run->loop);
-    log_end(live_writer(run->live));
-    return EXIT_DONE;
+    run->site.engine = run->engine;
+    run->live = live_start(run->client, run->engine, (size_t)run->options->max_in_flight);
+    reloader_drive(run->reloader, run->live, run->config->namespace);
 }
 
-static int run_with(struct run_options *options)
+/* False only if the user chose the address. */
+static bool start_serving(struct run *run)
 {
-    struct policy *policy = configure_policy(&options->configs);
-
-    if (!policy)
-        return EXIT_BAD_INPUT;
-
-    struct run run = {.loop = loop_create()};
+    const struct run_options *options = run->options;
     struct error error;
+
+    run->site = (struct site){
+        .reloads = reloader_counts(run->reloader), .is_ready = is_ready, .context = run};
+    run->server =
+        http_server_create(run->loop, &options->address, routes_handle, &run->site, &error);
+    if (run->server)
+        log_info("listening on %s:%d", options->address.host, http_server_port(run->server));
+    else if (options->listen)
+        return error_set(&run->error, "%s", error.message);
+    else
+        log_warning("going on without /healthz, /readyz and /metrics: %s", error.message);
+    return true;
+}
+
+/* Any status but EXIT_DONE comes with an error. */
+static int schedule(struct run *run)
+{
+    const struct run_options *options = run->options;
+    const struct reload_options sources = {
+        .files = {options->configs.items, options->configs.count},
+        .config_maps = {options->config_maps.items, options->config_maps.count},
+        .scheduler_names = {options->scheduler_names.items, options->scheduler_names.count},
+    };
+
+    run->reloader = reloader_create(&sources, &run->error);
+    if (!run->reloader)
+        return EXIT_BAD_INPUT;
+    run->config = kube_config_find(options->kubeconfig, options->context, &run->error);
+    if (!run->config || !(run->client = kube_client_create(run->loop, run->config, &run->error)))
+        return EXIT_BAD_INPUT;
+    loop_on_signal(run->loop, SIGTERM, on_signal, run);
+    loop_on_signal(run->loop, SIGINT, on_signal, run);
+    reloader_start(run->reloader, run->client, start_scheduling, run);
+    if (!start_serving(run))
+        return EXIT_FAILED;
+    loop_run(run->loop);
+    if (run->live)
+        log_end(live_writer(run->live));
+    return run->live || run->stopping ? EXIT_DONE : EXIT_BAD_INPUT;
+}
+
+static int run_with(const struct run_options *options)
+{
+    struct run run = {.options = options, .loop = loop_create()};
 
     for (enum log_level level = 0; log_levels[level]; level++) {
         if (string_equal(options->log_level, log_levels[level]))
             log_set_level(level);
     }
-    if (options->scheduler_names.count)
-        policy_set_scheduler_names(policy, options->scheduler_names.items,
-                                   options->scheduler_names.count);
 
-    int status = schedule(&run, options, policy, &error);
+    int status = schedule(&run);
 
     if (status != EXIT_DONE)
-        command_say("%s", error.message);
+        command_say("%s", run.error.message);
     http_server_destroy(run.server);
+    reloader_destroy(run.reloader);
     live_destroy(run.live);
     engine_destroy(run.engine);
     kube_client_destroy(run.client);
@@ -228,6 +262,7 @@ int run_command(int argc, char **argv)
     if (parse_options(argc, argv, &options, &status))
         status = run_with(&options);
     vector_free(&options.configs);
+    vector_free(&options.config_maps);
     vector_free(&options.scheduler_names);
     return status;
 }

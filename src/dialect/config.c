@@ -7,7 +7,8 @@
 
 struct reading {
     struct config *config;
-    size_t documents; /* that some format has read */
+    size_t documents;     /* that some format has read */
+    size_t first_setting; /* in the report */
 };
 
 struct config *config_create(plugin_lookup *has_plugin)
@@ -208,20 +209,19 @@ static void sort_by_line(struct setting *settings, size_t count)
     }
 }
 
-/* Reads the text or, if that is NULL, the file. */
-static bool read_input(struct config *config, const char *name, const char *text,
-                       struct error *error)
+static struct reading begin_input(struct config *config, const char *name)
 {
-    struct reading reading = {.config = config};
-    const struct document_visitor visitor = {read_document, &reading, .split_lists = true};
-    size_t first = config->report.count;
-
     config->file = arena_copy(&config->arena, string_equal(name, "-") ? "<stdin>" : name);
-    if (!(text ? document_read_bytes(name, text, strlen(text), &visitor, error)
-               : document_read_file(name, &visitor, error)))
-        return false;
+    return (struct reading){.config = config, .first_setting = config->report.count};
+}
+
+static bool end_input(const struct reading *reading, struct error *error)
+{
+    struct config *config = reading->config;
+    size_t first = reading->first_setting;
+
     /* Most likely it was cut short, and the defaults would be a surprise. */
-    if (!reading.documents)
+    if (!reading->documents)
         return error_set(error, "%s: the configuration is empty", config->file);
     if (config->report.count > first)
         sort_by_line(config->report.items + first, config->report.count - first);
@@ -230,11 +230,33 @@ static bool read_input(struct config *config, const char *name, const char *text
 
 bool config_read_file(struct config *config, const char *path, struct error *error)
 {
-    return read_input(config, path, NULL, error);
+    struct reading reading = begin_input(config, path);
+    const struct document_visitor visitor = {read_document, &reading, .split_lists = true};
+
+    return document_read_file(path, &visitor, error) && end_input(&reading, error);
+}
+
+bool config_read_bytes(struct config *config, const char *name, const char *bytes, size_t length,
+                       struct error *error)
+{
+    struct reading reading = begin_input(config, name);
+    const struct document_visitor visitor = {read_document, &reading, .split_lists = true};
+
+    return document_read_bytes(name, bytes, length, &visitor, error) && end_input(&reading, error);
 }
 
 bool config_read_text(struct config *config, const char *name, const char *text,
                       struct error *error)
 {
-    return read_input(config, name, text, error);
+    return config_read_bytes(config, name, text, strlen(text), error);
+}
+
+bool config_read_document(struct config *config, const char *name, const struct value *document,
+                          struct error *error)
+{
+    struct reading reading = begin_input(config, name);
+
+    if (!read_document(&reading, document, error))
+        return error_in_file(error, name);
+    return end_input(&reading, error);
 }

@@ -50,6 +50,10 @@ bool config_read_file(struct config *config, const char *path, struct error *err
 /* The name is for errors and the report. */
 bool config_read_text(struct config *config, const char *name, const char *text,
                       struct error *error);
+bool config_read_bytes(struct config *config, const char *name, const char *bytes, size_t length,
+                       struct error *error);
+bool config_read_document(struct config *config, const char *name, const struct value *document,
+                          struct error *error);
 /* Hands the policy to the caller. The report stays. */
 struct policy *config_take_policy(struct config *config);
 /* Accepts NULL. */

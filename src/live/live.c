@@ -1,6 +1,7 @@
 #include "live/live.h"
 
 #include <assert.h>
+#include <ctype.h>
 #include <unistd.h>
 
 #include "base/log.h"
@@ -223,6 +224,8 @@ struct live *live_start(struct kube_client *client, struct engine *engine, size_
         .step = timer_new(loop, step, live),
     };
     gethostname(live->outlet.host, sizeof(live->outlet.host) - 1);
+    for (char *letter = live->outlet.host; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
     for (size_t i = 0; i < kind_count; i++) {
         live->sources.items[i] = (struct source){.live = live, .kind = &kinds[i]};
         if (!kinds[i].stands_in)
@@ -255,6 +258,25 @@ void live_destroy(struct live *live)
     timer_free(live->step);
     timer_free(live->stop_deadline);
     free(live);
+}
+
+bool live_set_policy(struct live *live, struct policy *policy, struct error *error)
+{
+    wake(live);
+    return engine_set_policy(live->engine, policy, error);
+}
+
+void live_record(struct live *live, const struct notice_type *type, const char *kind,
+                 struct pod_reference object, const char *note)
+{
+    struct pod_facts facts = {.pod = object, .kind = kind, .scheduler = "berth", .detail = note};
+
+    notice_submit(&live->outlet, type, &facts);
+}
+
+const char *live_host(const struct live *live)
+{
+    return live->outlet.host;
 }
 
 bool live_is_ready(const struct live *live)

@@ -2,6 +2,7 @@
  * It borrows the client and the engine, and does its work from the client's loop. */
 #pragma once
 
+#include "dialect/kubernetes/status.h"
 #include "engine/engine.h"
 #include "kube/writer.h"
 
@@ -13,6 +14,14 @@ struct live *live_start(struct kube_client *client, struct engine *engine, size_
 void live_stop(struct live *live, loop_callback on_stopped, void *context);
 /* Accepts NULL. */
 void live_destroy(struct live *live);
+
+/* As engine_set_policy. */
+bool live_set_policy(struct live *live, struct policy *policy, struct error *error);
+/* Records an Event of berth's own about an object. The type and the kind must be constants. */
+void live_record(struct live *live, const struct notice_type *type, const char *kind,
+                 struct pod_reference object, const char *note);
+/* The machine's name, in lower case. In a cluster it is that of berth's pod. */
+const char *live_host(const struct live *live);
 
 /* True from when every first list is in until it is told to stop. */
 bool live_is_ready(const struct live *live);

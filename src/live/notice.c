@@ -29,6 +29,7 @@ static void build(struct write *write, struct write_request *request)
     struct notice notice = {
         .type = queued->type,
         .pod = facts->pod,
+        .kind = facts->kind,
         .note = text_string(&note),
         .controller = facts->scheduler,
         .host = queued->base.outlet->host,

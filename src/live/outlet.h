@@ -28,6 +28,7 @@ struct outlet {
 /* What a write about a pod must remember, since the engine's pod doesn't last. */
 struct pod_facts {
     struct pod_reference pod;
+    const char *kind; /* as in struct notice; a constant */
     const char *scheduler;
     const char *detail; /* a node or a message */
 };

@@ -6,6 +6,12 @@
 #include "model/pod.h"
 #include "model/reason.h"
 
+/* Since the start, which is not counted. */
+struct reload_counts {
+    uint64_t applied;
+    uint64_t rejected;
+};
+
 struct node_view {
     const struct node *node;
     struct resources used; /* one amount for each allocatable resource, in the same order */

@@ -1,12 +1,13 @@
 #include "serve/routes.h"
 
 #include "base/log.h"
+#include "serve/metrics.h"
 
 static void serve_health(const struct site *site, struct http_reply *reply)
 {
     struct error fault;
 
-    if (engine_audit(site->engine, &fault)) {
+    if (!site->engine || engine_audit(site->engine, &fault)) {
         text_append(&reply->body, "ok\n");
         return;
     }
@@ -31,6 +32,7 @@ void routes_handle(void *context, const char *path, struct http_reply *reply)
     } routes[] = {
         {"/healthz", serve_health},
         {"/readyz", serve_readiness},
+        {"/metrics", serve_metrics},
     };
 
     for (size_t i = 0; i < ARRAY_LEN(routes); i++) {

@@ -189,7 +189,10 @@ void status_write_notice(struct text *out, const struct notice *notice)
     write_cut(&json, "note", &field, MAX_NOTE_BYTES);
     json_begin_object(&json, "regarding");
     json_string(&json, "apiVersion", "v1");
-    json_string(&json, "kind", *notice->pod.namespace ? "Pod" : "Node");
+    if (notice->kind)
+        json_string(&json, "kind", notice->kind);
+    else
+        json_string(&json, "kind", *notice->pod.namespace ? "Pod" : "Node");
     write_reference(&json, &notice->pod);
     json_end_object(&json);
     json_end_object(&json);

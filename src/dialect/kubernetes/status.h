@@ -27,6 +27,7 @@ extern const struct notice_type NOTICE_GANG_TIMED_OUT;
 struct notice {
     const struct notice_type *type;
     struct pod_reference pod; /* or a node, if the namespace is "" */
+    const char *kind;         /* of a core object that is neither; else NULL */
     const char *note;
     const char *controller; /* the scheduler's name */
     const char *host;
