@@ -5,6 +5,7 @@
 
 #include "cli/plan_output.h"
 #include "codec/json_writer.h"
+#include "model/quantity.h"
 
 enum {
     FLUSH_BYTES = 1 << 16
@@ -36,6 +37,87 @@ static double to_microseconds(double seconds)
     return round(seconds * 1e6) / 1e6;
 }
 
+static void write_amounts(struct json_writer *json, const char *key,
+                          const struct resources *resources)
+{
+    char buffer[QUANTITY_TEXT_SIZE];
+
+    json_begin_object(json, key);
+    VECTOR_EACH (amount, resources)
+        json_string(json, amount->name, amount_format(amount->name, amount->value, buffer));
+    json_end_object(json);
+}
+
+static void write_queue(struct json_writer *json, const struct queue_view *queue)
+{
+    const struct queue_settings *settings = queue->settings;
+
+    json_begin_object(json, NULL);
+    json_string(json, "path", queue->path);
+    json_string(json, "name", queue->name);
+    json_bool(json, "leaf", queue->is_leaf);
+    json_bool(json, "dynamic", queue->is_dynamic);
+    json_string(json, "state",
+                queue->is_draining ? "Draining"
+                : settings->closed ? "Closed"
+                                   : "Open");
+    json_integer(json, "weight", MAX(settings->weight, 1));
+    write_amounts(json, "guaranteed", &settings->guaranteed);
+    write_amounts(json, "deserved", &settings->deserved);
+    write_amounts(json, "maximum", &settings->maximum);
+    if (settings->max_jobs)
+        json_integer(json, "maxJobs", settings->max_jobs);
+    else
+        json_null(json, "maxJobs");
+    write_amounts(json, "used", &queue->used);
+    write_amounts(json, "pending", &queue->pending);
+    json_integer(json, "runningJobs", (int64_t)queue->running_jobs);
+    json_integer(json, "waitingPods", (int64_t)queue->waiting_pods);
+    end_entry(json);
+}
+
+static void write_job(struct json_writer *json, const struct job_view *job)
+{
+    static const char *const states[] = {
+        [JOB_ACCEPTED] = "Accepted", [JOB_RUNNING] = "Running", [JOB_COMPLETING] = "Completing",
+        [JOB_REJECTED] = "Rejected", [JOB_FAILED] = "Failed",
+    };
+
+    json_begin_object(json, NULL);
+    json_string(json, "namespace", job->namespace);
+    json_string(json, "name", job->name);
+    json_string(json, "queue", job->queue);
+    json_string(json, "user", job->user);
+    json_string(json, "state", states[job->state]);
+    if (job->state == JOB_REJECTED)
+        json_string(json, "message", job->refusal);
+    write_amounts(json, "used", &job->used);
+    write_amounts(json, "pending", &job->pending);
+    json_integer(json, "placedPods", (int64_t)job->placed_pods);
+    json_integer(json, "waitingPods", (int64_t)job->waiting_pods);
+    end_entry(json);
+}
+
+static void write_queues_and_jobs(struct json_writer *json, const struct engine *engine)
+{
+    struct arena arena = {0};
+    struct queue_views queues;
+    struct job_views jobs;
+
+    engine_view_queues(engine, &arena, &queues);
+    json_begin_array(json, "queues");
+    VECTOR_EACH (queue, &queues)
+        write_queue(json, queue);
+    json_end_array(json);
+
+    engine_view_jobs(engine, &arena, &jobs);
+    json_begin_array(json, "jobs");
+    VECTOR_EACH (job, &jobs)
+        write_job(json, job);
+    json_end_array(json);
+    arena_free(&arena);
+}
+
 void print_plan_json(const struct plan *plan)
 {
     struct text text = {0};
@@ -65,6 +147,8 @@ void print_plan_json(const struct plan *plan)
 
     json_begin_array(&json, "evicted");
     json_end_array(&json);
+
+    write_queues_and_jobs(&json, plan->engine);
 
     json_begin_object(&json, "stats");
     json_double(&json, "loadSeconds", to_microseconds(plan->load_seconds));

@@ -333,6 +333,7 @@ void print_plan_tables(const struct plan *plan, bool all)
         print_nodes(&report);
     if (report.summary.resources.count)
         print_cluster(&report);
+    print_queue_table(plan, &report.summary, &report.terminal, all);
     print_waiting(&report);
     print_totals(&report);
     summary_free(&report.summary);
