@@ -189,7 +189,11 @@ def test_arguments_reach_the_policy_and_load_back(berth):
     assert scores[BALANCE]["resources"] == ["cpu", "a.io/x"]
     assert profile["ignoredResources"] + profile["ignoredResourceGroups"] == ["a.io/x", "b.io"]
     assert profile["podAffinity"] == {"requiredWeight": 0, "ignoreOthersPreferences": True}
-    assert profile["defaultSpread"] == {"constraints": [BY_RACK], "allowMissingKeys": False, "skipGpuPods": False}
+    assert profile["defaultSpread"] == {
+        "constraints": [BY_RACK],
+        "allowMissingKeys": False,
+        "skipGpuPods": False,
+    }
     assert profile["addedNodeAffinity"] == AFFINITY
     assert yaml.safe_load(printed)["volumes"]["bindTimeout"] == "1m30s"
     assert berth.run("check", "--config", "-", stdin=printed).stdout == printed

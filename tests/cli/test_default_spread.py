@@ -117,12 +117,17 @@ KUBE = {"apiVersion": "kubescheduler.config.k8s.io/v1", "kind": "KubeSchedulerCo
         (own(skipGpuPods=False), {}, 2),
         (own(constraints=BY_HOST), {}, 2),
         (own(constraints=BY_HOST, skipGpuPods=True), {}, 1),
-        (own(), {"topologySpreadConstraints": [BY_HOST[0] | {"labelSelector": {"matchLabels": WEB}}]}, 2),
+        (
+            own(),
+            {"topologySpreadConstraints": [BY_HOST[0] | {"labelSelector": {"matchLabels": WEB}}]},
+            2,
+        ),
         (KUBE, {}, 2),
     ],
 )
 def test_pods_with_gpus_are_packed_unless_spreading_is_asked_for(berth, config, spec, node_count):
     nodes = [configs.node(name, extra={configs.GPU: 4}) for name in ("a", "b")]
     template = configs.pod(extra={configs.GPU: 1}, **spec)["spec"]
-    web = workload("Deployment", "web", template=template, replicas=4, selector={"matchLabels": WEB})
+    selector = {"matchLabels": WEB}
+    web = workload("Deployment", "web", template=template, replicas=4, selector=selector)
     assert len(set(configs.plan(berth, config, *nodes, web).values())) == node_count

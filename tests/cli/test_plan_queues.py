@@ -23,7 +23,15 @@ def queue_table(output):
 
 def test_the_tree_shows_usage_against_guarantee_and_maximum(berth):
     assert queue_table(berth.run(*PLAN, COLUMNS="90").stdout) == [
-@@TREE@@
+        "  QUEUE                      JOBS  WAITING  RESOURCE        USED  GUARANTEED  MAXIMUM",
+        "  root                          4       13  nvidia.com/gpu    15           -        -",
+        "  |- reports                    1        1  cpu                8           -        8",
+        "  |                                         memory          32Gi           -     64Gi",
+        "  |- research                   2       12  nvidia.com/gpu    12           8       12",
+        "  |  |- language (weight 2)     1        4  nvidia.com/gpu     8           -        -",
+        "  |  `- vision                  1        8  nvidia.com/gpu     4           -        -",
+        "  `- serving                    1        0  cpu               12          16        -",
+        "                                            nvidia.com/gpu     3           4        -",
     ]
 
 

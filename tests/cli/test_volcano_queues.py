@@ -27,7 +27,13 @@ TREE = config(plugin("capacity", enableHierarchy=True))
 def queue(name, annotations=None, state=None, **spec):
     metadata = {"name": name, "annotations": annotations or {}}
     status = {"state": state} if state else {}
-    return {"apiVersion": API, "kind": "Queue", "metadata": metadata, "spec": spec, "status": status}
+    return {
+        "apiVersion": API,
+        "kind": "Queue",
+        "metadata": metadata,
+        "spec": spec,
+        "status": status,
+    }
 
 
 def group(name, minimum=1, annotations=None, **spec):

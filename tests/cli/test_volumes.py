@@ -27,7 +27,8 @@ def disk_on(host):
         "local": {"path": "/data"},
         "nodeAffinity": {"required": {"nodeSelectorTerms": [term]}},
     }
-    return {"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": host}, "spec": spec}
+    metadata = {"name": host}
+    return {"apiVersion": "v1", "kind": "PersistentVolume", "metadata": metadata, "spec": spec}
 
 
 def hosts():

@@ -136,7 +136,8 @@ def test_a_group_is_pending_until_its_min_resources_fit(cluster, start_as_volcan
 def test_a_group_is_pending_until_it_fits_the_resource_quota(cluster, start_as_volcano):
     def quota(name, hard, **spec):
         spec["hard"] = hard
-        return {"apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"name": name}, "spec": spec}
+        metadata = {"name": name}
+        return {"apiVersion": "v1", "kind": "ResourceQuota", "metadata": metadata, "spec": spec}
 
     def set_used(cpu):
         status = {"status": {"used": {"requests.cpu": cpu}}}
