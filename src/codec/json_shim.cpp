@@ -66,7 +66,7 @@ struct walk {
         for (auto result : array) {
             ondemand::value item;
 
-            if (error_code code = std::move(result).get(item))
+            if (error_code code = result.get(item))
                 return describe(code);
             if (const char *cause = visit(item, {}))
                 return cause;

@@ -66,12 +66,11 @@ void admission_update(struct engine *engine, struct gang *gang)
 
     millis lapses = admission->admitted_at + PROMISE_TIME;
     bool expected = !gang->ever_started && engine->now < lapses;
+    bool eligible = declares && open && !gang->rules->problem;
 
-    if (!declares || !open || gang->rules->problem)
-        enlist(engine, admission, NULL);
-    else if (!admission->admitted)
+    if (eligible && !admission->admitted)
         enlist(engine, admission, &engine->admissions.applicants);
-    else if ((has_pods || expected) && (!admission->hopeless || gang->total.staying))
+    else if (eligible && (has_pods || expected) && (!admission->hopeless || gang->total.staying))
         enlist(engine, admission, &engine->admissions.promised);
     else
         enlist(engine, admission, NULL);

@@ -39,10 +39,13 @@ static void trace_member(struct search *search)
         index++;
     if (index == txn->log.count)
         return;
+
+    struct txn_entry traced = txn->log.items[index];
+
     for (size_t i = index; i < txn->log.count; i++)
         vector_push(&later, txn->log.items[i]);
     txn_undo(txn, index);
-    trace(engine, allocation_task(later.items[0].allocation), later.items[0].node,
+    trace(engine, allocation_task(traced.allocation), traced.node,
           search->crew->locality ? &search->bounds : NULL);
     VECTOR_EACH (entry, &later)
         txn_place(txn, entry->allocation, entry->node);

@@ -1,5 +1,7 @@
 #include "engine/node_groups.h"
 
+#include <assert.h>
+
 #include "plugins/tiers.h"
 
 struct builder {
@@ -14,6 +16,8 @@ struct builder {
 
 static const struct member_kind *most_numerous(const struct crew *crew)
 {
+    assert(crew->kinds.items);
+
     const struct member_kind *lead = &crew->kinds.items[0];
 
     VECTOR_EACH (kind, &crew->kinds) {

@@ -1,5 +1,7 @@
 #include "engine/reports.h"
 
+#include <assert.h>
+
 /* A cause that flaps must not rewrite the status of a whole backlog each time. */
 #define ANNOUNCEMENT_INTERVAL SECONDS(10)
 /* Diagnosing a gang means placing much of it, and each pod that ends may call for that. */
@@ -101,6 +103,7 @@ void reports_emit(struct engine *engine, size_t limit, struct effects *out)
         struct lane *lane = LIST_FIRST_ITEM(to_report, struct lane, to_report);
         struct telling telling = {reports_diagnosis(engine, lane), NULL, limit, out};
 
+        assert(telling.diagnosis); /* a lane that wakes leaves this list */
         LIST_EACH (unit, &lane->untold, struct unit, untold) {
             if (!tell_unit(&telling, unit))
                 break;

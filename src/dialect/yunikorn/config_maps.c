@@ -1,5 +1,6 @@
 /* YuniKorn's two ConfigMaps, or the Helm values that make one. Key by key, yunikorn-configs wins
  * over yunikorn-defaults, in whichever order they are read. */
+#include <assert.h>
 #include <strings.h>
 
 #include "codec/binary.h"
@@ -120,6 +121,7 @@ static bool collect(struct config *config, struct entries *entries, const struct
         struct entry *entry = arena_new(&config->arena, struct entry);
         bool is_binary = string_equal(data->key, "binaryData");
 
+        assert(member->key); /* the data is an object */
         *entry = (struct entry){member->key, config->file, *member, is_default, .is_new = true};
         if (member->type == VALUE_NULL)
             entry->value.text = "";
