@@ -57,6 +57,7 @@ void profile_set_kubernetes_defaults(struct profile *profile, struct arena *aren
 {
     profile->hard_affinity_weight = 1;
     set_default_spread(profile, arena);
+    profile->default_spread_skips_gpus = false;
 
     arena_slice(arena, &profile->filters, ARRAY_LEN(default_filters));
     for (size_t i = 0; i < ARRAY_LEN(default_filters); i++)
