@@ -8,6 +8,8 @@ from manifests import node, pending, placed, pod, pod_spec, priority_class, work
 def test_the_shape_of_a_plan(berth):
     plan = berth.plan(pod("a"), pod("b"), node(cpu=1))
     stats = plan.pop("stats")
+    assert [queue["path"] for queue in plan.pop("queues")] == ["root", "root.default"]
+    assert [(job["placedPods"], job["waitingPods"]) for job in plan.pop("jobs")] == [(1, 1)]
     assert plan == {
         "placed": [{"pod": "default/a", "node": "n1"}],
         "pending": [
