@@ -42,6 +42,12 @@ const char *value_text_at(const struct value *object, const char *path)
     return value ? value->text : NULL;
 }
 
+void value_detach_children(const struct value *envelope)
+{
+    for (struct value *child = envelope ? envelope->first : NULL; child; child = child->next)
+        child->parent = NULL;
+}
+
 static size_t index_in_parent(const struct value *value)
 {
     size_t index = 0;

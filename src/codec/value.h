@@ -44,6 +44,10 @@ const struct value *value_at(const struct value *object, const char *path);
 /* The text of the scalar at the path, else NULL. */
 const char *value_text_at(const struct value *object, const char *path);
 
+/* Makes each item or member the root of the paths in messages, for a container that is only an
+ * envelope. It still lists them. Accepts NULL. */
+void value_detach_children(const struct value *envelope);
+
 /* Sets the error to "LINE: spec.containers[0].name: CAUSE", and returns false. An unknown line and
  * an empty path are left out. */
 bool value_fail(const struct value *value, struct error *error, const char *format, ...)

@@ -142,6 +142,7 @@ static bool read_page(struct reflector *reflector, const struct value *page)
     if (reflector->availability != AVAILABLE)
         start_over(reflector);
     reflector->availability = AVAILABLE;
+    value_detach_children(value_get(page, "items"));
     VALUE_EACH (item, value_get(page, "items"))
         options->on_object(options->context, item, false);
     text_truncate(&reflector->next_page, 0);

@@ -32,6 +32,7 @@ static enum watch_state read_event(struct watch_reader *reader, const char *line
         error_set(error, "a line of the stream is not a watch event");
         return WATCH_LOST;
     }
+    value_detach_children(event);
     if (changed)
         reader->on_object(reader->context, object, deleted);
     text_truncate(&reader->version, 0);

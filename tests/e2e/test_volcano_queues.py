@@ -184,3 +184,10 @@ def test_a_faulty_queue_is_used_and_reported_once(cluster, start_as_volcano):
     wait_allocated(cluster, "a", 1)
     let_berth_catch_up(cluster, "probe")
     assert process.log().count("Queue a in spite of a flaw: spec.weight") == 1
+
+
+def test_a_flaw_reads_the_same_from_a_list_as_from_a_watch(cluster, start_as_volcano):
+    cluster.create(queue("a", weight="heavy"))
+    process = start_as_volcano()
+    wait_until(lambda: "in spite of a flaw" in process.log(), "the warning")
+    assert "Queue a in spite of a flaw: spec.weight" in process.log()
