@@ -113,7 +113,7 @@ def test_a_volume_is_updated_by_swapping_a_link(cluster, start_berth, tmp_path):
 def test_sighup_reloads_and_the_scheduler_name_flag_stays(cluster, start_berth, path):
     berth = start_berth("--config", path, "--scheduler-name", "batch")
     assert reloads(berth) == {"applied": 0, "rejected": 0}
-    berth.signal(signal.SIGHUP)
+    berth.send_signal(signal.SIGHUP)
     wait_reloads(berth, applied=1)
     cluster.create(node("n1"), pod("other"), pod("work", schedulerName="batch"))
     cluster.wait_bound("work")
