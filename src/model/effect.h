@@ -44,7 +44,7 @@ enum effect_type {
 struct effect {
     enum effect_type type;
     const struct pod *pod;
-    const char *node;               /* BIND and BIND_CLAIM */
+    const char *node;               /* BIND, BIND_CLAIM, EVICT; WAITING: its nomination, or NULL */
     enum reason reason;             /* WAITING */
     const char *message;            /* WAITING, EVICT and FAIL */
     const struct start_mark *mark;  /* BIND: to be written on the Binding; may be NULL */

@@ -53,7 +53,8 @@ struct pod {
     int32_t priority;
     enum pod_phase phase;
     bool terminating;
-    const char *gates; /* the scheduling gates' names, joined by ", "; NULL if there are none */
+    millis deletion_due; /* when its grace period ends; 0 if that is unknown */
+    const char *gates;   /* the scheduling gates' names, joined by ", "; NULL if there are none */
     /* Why berth can't place this pod at all, as a sentence: a constraint that it can't honour, or a
      * field that it can't read. NULL if there is no such thing. */
     const char *unsupported;

@@ -17,6 +17,7 @@ const char *reason_name(enum reason reason)
         [REASON_BIND_FAILED] = "SchedulerError",
         [REASON_UNKNOWN_PROFILE] = "UnknownProfile",
         [REASON_VOLUMES] = "WaitingForVolumes",
+        [REASON_VICTIMS] = "WaitingForVictims",
     };
 
     return names[reason];

@@ -16,6 +16,7 @@ enum reason {
     REASON_GANG_TIMED_OUT,
     REASON_UNKNOWN_PROFILE,
     REASON_VOLUMES, /* it has its room, and claims are being bound */
+    REASON_VICTIMS, /* room is held for it, and pods are leaving that room */
     REASON_COUNT,
 };
 

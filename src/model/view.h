@@ -39,6 +39,7 @@ struct explanation {
     const char *node;                 /* where the pod is or would go; NULL if it waits */
     enum reason reason;               /* if it waits */
     const char *message;              /* "" unless it waits */
+    const char *preemption;           /* why evicting would or wouldn't help it; may be NULL */
     SLICE(struct node_verdict) nodes; /* empty if the cause has nothing to do with nodes */
 };
 

@@ -38,6 +38,8 @@ static void read_pod(struct decoder *decoder, const struct value *value, struct 
     pod->identity = identity_intern(identity);
     pod->owner = read_owner(decoder, &pod->object.arena, value_get(metadata, "ownerReferences"));
     pod->terminating = value_get(metadata, "deletionTimestamp") != NULL;
+    if (!time_parse(value_text_at(metadata, "deletionTimestamp"), &pod->deletion_due))
+        pod->deletion_due = 0;
     read_pod_spec(decoder, value, NULL, pod);
     read_status(decoder, read_mapping(decoder, value_get(value, "status"), NULL), pod);
 }
