@@ -8,6 +8,7 @@
 
 enum {
     MOST_SCORED_NODES = 10,
+    MOST_VICTIMS = 10,
     MOST_NODES_IN_ROW = 6,
 };
 
@@ -30,6 +31,11 @@ static void print_headline(const struct terminal *terminal, const struct plan *p
     } else if (record->outcome == OUTCOME_PENDING) {
         text_append(&line, " waits: ");
         terminal_paint(terminal, &line, COLOUR_YELLOW, "%s", reason_name(plan->explanation.reason));
+    } else if (record->outcome == OUTCOME_EVICTED) {
+        text_append(&line, " is evicted from ");
+        terminal_paint(terminal, &line, COLOUR_RED, "%s", record->node);
+        if (record->claimant)
+            terminal_paint(terminal, &line, COLOUR_NONE, " for %s", record->claimant->id);
     } else {
         text_append(&line, " is not berth's to place");
     }
@@ -44,6 +50,36 @@ static void print_headline(const struct terminal *terminal, const struct plan *p
         terminal_paint(terminal, &line, COLOUR_NONE, ", as a member of the gang %s", record->gang);
     text_append_char(&line, '.');
     print_wrapped(terminal, 2, &line);
+}
+
+static void print_preemption(const struct terminal *terminal, const char *sentence)
+{
+    struct text line = {0};
+
+    putchar('\n');
+    print_title(terminal, "Preemption");
+    terminal_paint(terminal, &line, COLOUR_NONE, "%s", sentence);
+    print_wrapped(terminal, 2, &line);
+}
+
+static void print_victims(const struct terminal *terminal, const struct plan *plan, bool all)
+{
+    const struct pod_records *victims = &plan->victims;
+    size_t shown = all ? victims->count : MIN(victims->count, (size_t)MOST_VICTIMS);
+    struct table table = {.terminal = terminal};
+
+    putchar('\n');
+    print_title(terminal, plan->explained->gang ? "Evicted for its gang" : "Evicted for it");
+    table_add_column(&table, "POD", ALIGN_LEFT);
+    table_add_column(&table, "NODE", ALIGN_LEFT);
+    table_add_column(&table, "WHY", ALIGN_WRAPPED);
+    for (size_t i = 0; i < shown; i++) {
+        table_add(&table, COLOUR_NONE, "%s", victims->items[i]->id);
+        table_add(&table, COLOUR_NONE, "%s", victims->items[i]->node);
+        table_add(&table, COLOUR_NONE, "%s", victims->items[i]->message);
+    }
+    table_print(&table);
+    print_left_out(terminal, victims->count - shown, "pod");
 }
 
 static int compare_best_first(const void *left, const void *right)
@@ -179,6 +215,10 @@ void print_explanation_tables(const struct plan *plan, bool all)
         vector_push(list, verdict);
     }
     print_headline(&terminal, plan);
+    if (plan->explanation.preemption)
+        print_preemption(&terminal, plan->explanation.preemption);
+    if (plan->victims.count)
+        print_victims(&terminal, plan, all);
     if (feasible.count)
         print_scores(&terminal, &feasible, plan->explanation.node, all);
     if (refusing.count)

@@ -135,9 +135,9 @@ int plan_command(int argc, char **argv)
         .verb = "plan",
         .synopsis = "-f PATH... [flags]",
         .description =
-            "Show where berth would place pods, and why the rest would wait. It needs no\n"
-            "cluster and changes nothing. The input holds nodes, pods, PriorityClasses, and\n"
-            "workloads such as Deployments and Jobs, in any order.",
+            "Show where berth would place pods, which it would evict, and why the rest would\n"
+            "wait. It needs no cluster and changes nothing. The input holds nodes, pods,\n"
+            "PriorityClasses, and workloads such as Deployments and Jobs, in any order.",
         .examples = "  berth plan -f nodes.yaml jobs/\n"
                     "  kubectl get nodes,pods -A -o json | berth plan -f - new-job.yaml\n"
                     "  berth plan -f cluster/ -o json | jq .pending",

@@ -118,6 +118,26 @@ static void write_queues_and_jobs(struct json_writer *json, const struct engine 
     arena_free(&arena);
 }
 
+static const char *claimant_id(const struct pod_record *victim)
+{
+    return victim->claimant ? victim->claimant->id : NULL;
+}
+
+static void write_evictions(struct json_writer *json, const char *key,
+                            const struct pod_records *victims)
+{
+    json_begin_array(json, key);
+    VECTOR_EACH (victim, victims) {
+        json_begin_object(json, NULL);
+        json_string(json, "pod", (*victim)->id);
+        json_string(json, "for", claimant_id(*victim));
+        json_string(json, "node", (*victim)->node);
+        json_string(json, "message", (*victim)->message);
+        end_entry(json);
+    }
+    json_end_array(json);
+}
+
 void print_plan_json(const struct plan *plan)
 {
     struct text text = {0};
@@ -145,9 +165,7 @@ void print_plan_json(const struct plan *plan)
     }
     json_end_array(&json);
 
-    json_begin_array(&json, "evicted");
-    json_end_array(&json);
-
+    write_evictions(&json, "evicted", &plan->evicted);
     write_queues_and_jobs(&json, plan->engine);
 
     json_begin_object(&json, "stats");
@@ -189,6 +207,10 @@ void print_explanation_json(const struct plan *plan)
     if (plan->explained->outcome == OUTCOME_PENDING)
         json_string(&json, "reason", reason_name(explanation->reason));
     json_string(&json, "message", explanation->message);
+    if (plan->explained->outcome == OUTCOME_EVICTED)
+        json_string(&json, "evictedFor", claimant_id(plan->explained));
+    json_string(&json, "preemption", explanation->preemption);
+    write_evictions(&json, "victims", &plan->victims);
     json_begin_array(&json, "nodes");
     VECTOR_EACH (verdict, &explanation->nodes)
         write_verdict(&json, verdict);

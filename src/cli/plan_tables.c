@@ -94,20 +94,37 @@ static void add_group_nodes(struct report *report, struct table *table,
         text_format(cell, " and %zu more", tallies.count - shown);
 }
 
-static void print_placed(struct report *report)
+static void add_group_claimants(struct table *table, const struct pod_group *group)
 {
-    const struct pod_groups *groups = &report->summary.placed;
+    const struct pod_record *first;
+    size_t count = pod_group_count_claimants(group, &first);
+
+    if (count > 1)
+        table_add(table, COLOUR_NONE, "%s and %zu more", first->id, count - 1);
+    else
+        table_add(table, first ? COLOUR_NONE : COLOUR_FAINT, "%s", first ? first->id : "-");
+}
+
+/* The outcome is OUTCOME_PLACED or OUTCOME_EVICTED. */
+static void print_decisions(struct report *report, enum outcome outcome)
+{
+    bool evicted = outcome == OUTCOME_EVICTED;
+    const struct pod_groups *groups = evicted ? &report->summary.evicted : &report->summary.placed;
     size_t shown = shown_of(report, groups->list.count, MOST_ROWS);
     bool with_gangs = shows_gangs(groups, shown);
     struct table table = {.terminal = &report->terminal};
 
-    print_title(&report->terminal, "Placed");
+    print_title(&report->terminal, evicted ? "Evicted" : "Placed");
     add_group_columns(&table, with_gangs);
+    if (evicted)
+        table_add_column(&table, "FOR", ALIGN_LEFT);
     table_add_column(&table, "NODES", ALIGN_WRAPPED);
     for (size_t i = 0; i < shown; i++) {
         const struct pod_group *group = groups->list.items[i];
 
         add_group_cells(&table, group, with_gangs);
+        if (evicted)
+            add_group_claimants(&table, group);
         add_group_nodes(report, &table, group);
     }
     table_print(&table);
@@ -293,6 +310,11 @@ static void print_totals(const struct report *report)
     text_format(&line, " on %zu of %zu node%s, ", summary->receiving_nodes, summary->nodes.count,
                 plural(summary->nodes.count));
     terminal_paint(terminal, &line, waiting ? COLOUR_YELLOW : COLOUR_NONE, "%zu waiting", waiting);
+    if (summary->outcomes[OUTCOME_EVICTED]) {
+        text_append(&line, ", ");
+        terminal_paint(terminal, &line, COLOUR_RED, "%zu evicted",
+                       summary->outcomes[OUTCOME_EVICTED]);
+    }
     for (size_t i = 0; i < OUTCOME_COUNT; i++) {
         if (others[i] && summary->outcomes[i])
             text_format(&line, ", %zu %s", summary->outcomes[i], others[i]);
@@ -317,7 +339,8 @@ static size_t count_bare_pods(const struct plan *plan)
         enum outcome outcome = (*record)->outcome;
 
         count +=
-            !(*record)->controller && (outcome == OUTCOME_PLACED || outcome == OUTCOME_PENDING);
+            !(*record)->controller &&
+            (outcome == OUTCOME_PLACED || outcome == OUTCOME_PENDING || outcome == OUTCOME_EVICTED);
     }
     return count;
 }
@@ -328,7 +351,9 @@ void print_plan_tables(const struct plan *plan, bool all)
 
     summary_build(&report.summary, plan, !all && count_bare_pods(plan) > MOST_ROWS / 2);
     if (report.summary.outcomes[OUTCOME_PLACED])
-        print_placed(&report);
+        print_decisions(&report, OUTCOME_PLACED);
+    if (report.summary.outcomes[OUTCOME_EVICTED])
+        print_decisions(&report, OUTCOME_EVICTED);
     if (report.summary.nodes.count)
         print_nodes(&report);
     if (report.summary.resources.count)

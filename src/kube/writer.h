@@ -16,7 +16,7 @@
 
 enum lane {
     LANE_LEASE,
-    LANE_BIND, /* evictions too */
+    LANE_BIND, /* evictions and nominations too */
     LANE_STATUS,
     LANE_EVENT,
     LANE_COUNT,

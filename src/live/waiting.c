@@ -1,4 +1,5 @@
-/* waiting.c - says why a pod waits, in its PodScheduled condition and in an event. */
+/* waiting.c - says why a pod waits, in its PodScheduled condition and in an event, and where room
+ * is being cleared for it. */
 #include "base/log.h"
 #include "live/outlet.h"
 
@@ -6,6 +7,7 @@ struct waiting {
     struct pod_write base; /* the detail is the message */
     enum reason reason;
     millis since;
+    char nominated_node[]; /* empty if there is none */
 };
 
 static void build(struct write *write, struct write_request *request)
@@ -16,7 +18,8 @@ static void build(struct write *write, struct write_request *request)
     request->method = WRITE_STRATEGIC_PATCH;
     pod_write_path(&waiting->base, "/status", &request->path);
     status_write_unscheduled(&request->body, &facts->pod, reason_name(waiting->reason),
-                             facts->detail, waiting->since);
+                             facts->detail, waiting->since,
+                             *waiting->nominated_node ? waiting->nominated_node : NULL);
 }
 
 /* A write that is still on its way would replace what the pod shows. */
@@ -26,21 +29,29 @@ static bool is_shown(const struct outlet *outlet, const struct effect *effect)
 
     return string_equal(pod->shown_reason, reason_name(effect->reason)) &&
            string_equal(pod->shown_message, effect->message) &&
+           string_equal(pod->nominated_node, effect->node) &&
            !writer_has(outlet->writer, pod->object.uid);
 }
 
 void waiting_submit(struct outlet *outlet, const struct effect *effect)
 {
-    static const struct write_type type = {LANE_STATUS, "set a pod's status", build,
-                                           judge_guarded_write};
+    static const struct write_type status = {LANE_STATUS, "set a pod's status", build,
+                                             judge_guarded_write};
+    /* Only this keeps the room across a restart, so it must not be dropped or lag the evictions. */
+    static const struct write_type nomination = {LANE_BIND, "nominate a node", build,
+                                                 judge_guarded_write};
     struct pod_facts facts = pod_facts_of(effect->pod, effect->message);
 
     if (effect->reason == REASON_GATED || is_shown(outlet, effect))
         return;
     log_debug("%s/%s waits: %s", facts.pod.namespace, facts.pod.name, effect->message);
 
-    struct waiting *waiting = pod_write_create(outlet, &type, sizeof(*waiting), &facts);
+    const char *node = effect->node ? effect->node : "";
+    size_t node_size = strlen(node) + 1;
+    struct waiting *waiting = pod_write_create(outlet, effect->node ? &nomination : &status,
+                                               sizeof(*waiting) + node_size, &facts);
 
+    memcpy(waiting->nominated_node, node, node_size);
     waiting->base.write.key = waiting->base.facts.pod.uid;
     waiting->reason = effect->reason;
     waiting->since = effect->pod->shown_reason ? 0 : wall_clock();

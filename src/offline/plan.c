@@ -1,5 +1,6 @@
 #include "offline/plan.h"
 
+#include <assert.h>
 #include <time.h>
 
 #include "offline/statuses.h"
@@ -142,11 +143,15 @@ static void apply_objects(struct plan *plan, millis now)
     }
 }
 
+static struct pod_record *record_of(struct plan *plan, const struct pod *pod)
+{
+    return roster_find(&plan->manifests.roster, pod->object.namespace, pod->object.name);
+}
+
 static void record_effect(struct plan *plan, const struct effect *effect)
 {
     struct roster *roster = &plan->manifests.roster;
-    const struct object *pod = &effect->pod->object;
-    struct pod_record *record = roster_find(roster, pod->namespace, pod->name);
+    struct pod_record *record = record_of(plan, effect->pod);
 
     switch (effect->type) {
     case EFFECT_BIND:
@@ -158,22 +163,82 @@ static void record_effect(struct plan *plan, const struct effect *effect)
         record->reason = effect->reason;
         record->message = roster_atom(roster, effect->message);
         break;
+    case EFFECT_EVICT:
+        assert(record->outcome == OUTCOME_BOUND); /* a plan confirms no bind of its own */
+        record->outcome = OUTCOME_EVICTED;
+        record->message = roster_atom(roster, effect->message);
+        record->claimant = effect->claimant ? record_of(plan, effect->claimant) : NULL;
+        vector_push(&plan->evicted, record);
+        break;
     default:
         break;
     }
 }
 
-static void schedule(struct plan *plan, millis now)
+/* Plays the kubelets, whose pods end at once. True if there were any victims. */
+static bool delete_victims(struct plan *plan, const struct effects *effects, millis now)
+{
+    VECTOR(struct object *) victims = {0};
+
+    /* The first event ends the life of the effects' pods, so all are read before it. */
+    VECTOR_EACH (effect, &effects->list) {
+        if (effect->type != EFFECT_EVICT)
+            continue;
+
+        struct object *like = &pod_create()->object;
+
+        like->uid = arena_copy(&like->arena, effect->pod->object.uid);
+        vector_push(&victims, like);
+    }
+    VECTOR_EACH (like, &victims)
+        engine_apply(plan->engine, &(struct event){.type = EVENT_DELETE, .object = *like}, now);
+
+    bool any = victims.count > 0;
+
+    vector_free(&victims);
+    return any;
+}
+
+/* This ends, since no victim comes back. */
+static void step_until_settled(struct plan *plan, struct step_limits limits, millis now)
 {
     struct effects effects = {0};
 
     for (bool more = true; more; effects_clear(&effects)) {
-        more = engine_step(plan->engine, now, STEP_UNLIMITED, &effects);
+        more = engine_step(plan->engine, now, limits, &effects);
         VECTOR_EACH (effect, &effects.list)
             if (effect->pod)
                 record_effect(plan, effect);
+        more |= delete_victims(plan, &effects, now);
     }
     effects_free(&effects);
+}
+
+/* Causes are asked for last: the engine is slow to revise one, and this clock stands still. */
+static void schedule(struct plan *plan, millis now)
+{
+    struct step_limits silent = STEP_UNLIMITED;
+
+    silent.reports = 0;
+    step_until_settled(plan, silent, now);
+    step_until_settled(plan, STEP_UNLIMITED, now);
+}
+
+static bool share_a_gang(const struct pod_record *a, const struct pod_record *b)
+{
+    size_t namespace_length = (size_t)(name_in(a->id) - a->id);
+
+    return a->gang && a->gang == b->gang && strncmp(a->id, b->id, namespace_length) == 0;
+}
+
+static void gather_victims(struct plan *plan)
+{
+    VECTOR_EACH (victim, &plan->evicted) {
+        const struct pod_record *claimant = (*victim)->claimant;
+
+        if (claimant && (claimant == plan->explained || share_a_gang(claimant, plan->explained)))
+            vector_push(&plan->victims, *victim);
+    }
 }
 
 static void finish_explanation(struct plan *plan, const char *uid, const char *scheduler_name)
@@ -186,6 +251,9 @@ static void finish_explanation(struct plan *plan, const char *uid, const char *s
         break;
     case OUTCOME_BOUND:
         *explanation = (struct explanation){.node = plan->explained->node, .message = ""};
+        break;
+    case OUTCOME_EVICTED:
+        explanation->message = plan->explained->message;
         break;
     case OUTCOME_FINISHED:
         explanation->message = "The pod has finished, and holds nothing.";
@@ -217,6 +285,7 @@ static bool decide_and_explain(struct plan *plan, const char *id, millis now, st
         engine_trace(plan->engine, uid, &plan->arena, &plan->explanation);
     schedule(plan, now);
     finish_explanation(plan, uid, scheduler_name);
+    gather_victims(plan);
     return true;
 }
 
@@ -232,6 +301,7 @@ static bool decide(struct plan *plan, const struct plan_request *request, struct
     manifests_settle_claims(&plan->manifests);
     statuses_work_out(&plan->manifests);
     note_what_is_missing(&plan->manifests);
+    policy->evicts_at_once = true;
     policy->volumes_bind_at_once = true;
     plan->engine = engine_create(policy, error);
     if (!plan->engine)
@@ -269,6 +339,8 @@ void plan_free(struct plan *plan)
     engine_destroy(plan->engine);
     manifests_free(&plan->manifests);
     vector_free(&plan->placed);
+    vector_free(&plan->evicted);
+    vector_free(&plan->victims);
     arena_free(&plan->arena);
     free(plan);
 }

@@ -15,13 +15,15 @@ struct plan {
     struct arena arena;
     struct manifests manifests; /* its roster has each pod's outcome */
     struct engine *engine;
-    struct pod_records placed; /* in the order of the decisions */
+    struct pod_records placed;  /* in the order of the decisions */
+    struct pod_records evicted; /* likewise */
     double load_seconds;
     double schedule_seconds;
 
     /* If the request named a pod. */
     const struct pod_record *explained;
     struct explanation explanation;
+    struct pod_records victims; /* those evicted for it, or for its gang */
 };
 
 /* NULL if the input is bad, or lacks the pod to be explained. */

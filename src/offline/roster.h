@@ -10,6 +10,7 @@ enum outcome {
     OUTCOME_PENDING,
     OUTCOME_PLACED,
     OUTCOME_BOUND, /* it had its node in the input */
+    OUTCOME_EVICTED,
     OUTCOME_FINISHED,
     OUTCOME_DELETED, /* before it had a node */
     OUTCOME_FOREIGN, /* it waits for another scheduler */
@@ -31,9 +32,10 @@ struct pod_record {
     const struct shape *shape; /* a reference of its own, from roster_hand_over */
 
     enum outcome outcome;
-    enum reason reason;  /* PENDING */
-    const char *message; /* PENDING */
-    atom node;           /* PLACED and BOUND */
+    enum reason reason;                /* PENDING */
+    const char *message;               /* PENDING and EVICTED */
+    atom node;                         /* PLACED, BOUND and EVICTED */
+    const struct pod_record *claimant; /* EVICTED; NULL if its gang is released */
 };
 
 struct pod_records {

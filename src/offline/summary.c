@@ -101,6 +101,8 @@ static void group_pods(struct summary *summary, const struct plan *plan, bool gr
         summary->outcomes[(*record)->outcome]++;
         if ((*record)->outcome == OUTCOME_PLACED)
             add_to_group(&builder, &summary->placed, *record);
+        else if ((*record)->outcome == OUTCOME_EVICTED)
+            add_to_group(&builder, &summary->evicted, *record);
         else if ((*record)->outcome == OUTCOME_PENDING)
             add_to_cause(&builder, &causes, *record);
     }
@@ -230,7 +232,7 @@ static int compare_tallies(const void *left, const void *right)
 
 struct node_tallies summary_tally_nodes(struct summary *summary, const struct pod_group *group)
 {
-    size_t most = MIN(group->pods.count, summary->nodes.count);
+    size_t most = group->pods.count;
     struct node_tallies tallies = {arena_alloc(&summary->arena, most, sizeof(*tallies.items)), 0};
     struct map by_node = {0};
 
@@ -249,8 +251,28 @@ struct node_tallies summary_tally_nodes(struct summary *summary, const struct po
     return tallies;
 }
 
+size_t pod_group_count_claimants(const struct pod_group *group, const struct pod_record **first)
+{
+    struct map seen = {0};
+    size_t count = 0;
+
+    *first = NULL;
+    VECTOR_EACH (record, &group->pods) {
+        const struct pod_record *claimant = (*record)->claimant;
+
+        if (!claimant || map_get(&seen, claimant))
+            continue;
+        map_put(&seen, claimant, *record);
+        if (!count++)
+            *first = claimant;
+    }
+    map_free(&seen);
+    return count;
+}
+
 void summary_free(struct summary *summary)
 {
+    free_groups(&summary->evicted);
     free_groups(&summary->placed);
     VECTOR_EACH (cause, &summary->causes)
         free_groups(&(*cause)->groups);

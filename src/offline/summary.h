@@ -58,6 +58,7 @@ struct summary {
     struct arena arena;
     size_t outcomes[OUTCOME_COUNT];
     struct pod_groups placed;
+    struct pod_groups evicted;
     VECTOR(struct cause *) causes;           /* the commonest first */
     VECTOR(struct resource_usage) resources; /* of the cluster: CPU, memory, the rest, then pods */
     SLICE(struct node_usage) nodes;          /* in the order of the input */
@@ -67,8 +68,11 @@ struct summary {
 /* Pods are grouped by controller and gang; bare ones, if asked or in a gang, by their names less
  * any number. */
 void summary_build(struct summary *summary, const struct plan *plan, bool group_bare_pods);
-/* The nodes of a placed group, those with most of its pods first, in the summary's arena. */
+/* The nodes of a placed or evicted group, those with most of its pods first, in the summary's
+ * arena. */
 struct node_tallies summary_tally_nodes(struct summary *summary, const struct pod_group *group);
+/* How many pods an evicted group makes room for. *first is one of them, or NULL. */
+size_t pod_group_count_claimants(const struct pod_group *group, const struct pod_record **first);
 /* NULL if the node has no such resource. */
 struct usage_figures *node_usage_find(const struct node_usage *node, atom resource);
 void summary_free(struct summary *summary);

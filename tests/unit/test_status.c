@@ -41,10 +41,12 @@ static void test_a_new_cause_keeps_the_transition_time(void **state)
     struct text body = {0};
 
     (void)state;
-    status_write_unscheduled(&body, &(struct pod_reference){"team", "a", "u"}, "Why", "because", 0);
+    status_write_unscheduled(&body, &(struct pod_reference){"team", "a", "u"}, "Why", "because", 0,
+                             NULL);
     assert_string_equal(body.bytes, "{\"metadata\":{\"uid\":\"u\"},\"status\":{\"conditions\":[{"
                                     "\"type\":\"PodScheduled\",\"status\":\"False\","
-                                    "\"reason\":\"Why\",\"message\":\"because\"}]}}");
+                                    "\"reason\":\"Why\",\"message\":\"because\"}],"
+                                    "\"nominatedNodeName\":null}}");
     text_free(&body);
 }
 

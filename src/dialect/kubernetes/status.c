@@ -67,6 +67,12 @@ static struct json_writer begin_status_patch(struct text *out, const struct pod_
     return json;
 }
 
+static void end_status_patch(struct json_writer *json)
+{
+    json_end_object(json);
+    json_end_object(json);
+}
+
 struct pod_condition {
     const char *type;
     const char *status;
@@ -75,39 +81,40 @@ struct pod_condition {
     millis since; /* 0 to leave it as it is */
 };
 
-static void write_condition_patch(struct text *out, const struct pod_reference *pod,
-                                  struct pod_condition condition)
+static void write_condition(struct json_writer *json, struct pod_condition condition)
 {
-    struct json_writer json = begin_status_patch(out, pod);
     char time[TIME_TEXT_SIZE];
 
-    json_begin_array(&json, "conditions");
-    json_begin_object(&json, NULL);
-    json_string(&json, "type", condition.type);
-    json_string(&json, "status", condition.status);
-    json_string(&json, "reason", condition.reason);
-    json_string(&json, "message", condition.message);
+    json_begin_array(json, "conditions");
+    json_begin_object(json, NULL);
+    json_string(json, "type", condition.type);
+    json_string(json, "status", condition.status);
+    json_string(json, "reason", condition.reason);
+    json_string(json, "message", condition.message);
     if (condition.since)
-        json_string(&json, "lastTransitionTime", time_format(condition.since, time));
-    json_end_object(&json);
-    json_end_array(&json);
-    json_end_object(&json);
-    json_end_object(&json);
+        json_string(json, "lastTransitionTime", time_format(condition.since, time));
+    json_end_object(json);
+    json_end_array(json);
 }
 
 void status_write_unscheduled(struct text *out, const struct pod_reference *pod, const char *reason,
-                              const char *message, millis since)
+                              const char *message, millis since, const char *nominated_node)
 {
-    write_condition_patch(out, pod,
-                          (struct pod_condition){"PodScheduled", "False", reason, message, since});
+    struct json_writer json = begin_status_patch(out, pod);
+
+    write_condition(&json, (struct pod_condition){"PodScheduled", "False", reason, message, since});
+    json_string(&json, "nominatedNodeName", nominated_node);
+    end_status_patch(&json);
 }
 
 void status_write_disrupted(struct text *out, const struct pod_reference *pod, const char *message,
                             millis now)
 {
-    write_condition_patch(
-        out, pod,
-        (struct pod_condition){"DisruptionTarget", "True", "PreemptionByScheduler", message, now});
+    struct json_writer json = begin_status_patch(out, pod);
+
+    write_condition(&json, (struct pod_condition){"DisruptionTarget", "True",
+                                                  "PreemptionByScheduler", message, now});
+    end_status_patch(&json);
 }
 
 void status_write_failed(struct text *out, const struct pod_reference *pod, const char *reason,
@@ -118,8 +125,7 @@ void status_write_failed(struct text *out, const struct pod_reference *pod, cons
     json_string(&json, "phase", "Failed");
     json_string(&json, "reason", reason);
     json_string(&json, "message", message);
-    json_end_object(&json);
-    json_end_object(&json);
+    end_status_patch(&json);
 }
 
 void status_write_deletion(struct text *out, const struct pod_reference *pod)

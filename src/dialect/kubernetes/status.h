@@ -39,9 +39,9 @@ struct notice {
 void status_write_binding(struct text *out, const struct pod_reference *pod, const char *node,
                           const struct start_mark *mark);
 /* A strategic merge patch of pods/NAME/status that sets PodScheduled to False. `since` is 0 if it
- * is False already. */
+ * is False already. A NULL node removes any nomination. */
 void status_write_unscheduled(struct text *out, const struct pod_reference *pod, const char *reason,
-                              const char *message, millis since);
+                              const char *message, millis since, const char *nominated_node);
 /* Two more such patches: DisruptionTarget is true, and the phase is Failed. */
 void status_write_disrupted(struct text *out, const struct pod_reference *pod, const char *message,
                             millis now);
