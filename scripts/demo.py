@@ -1,7 +1,9 @@
 """Runs berth on a real API server with the manifests of one folder, and shows what it did."""
 
+import signal
 import sys
 import tempfile
+import textwrap
 from collections import Counter
 from pathlib import Path
 from typing import Iterator
@@ -13,6 +15,8 @@ from harness.capacity import allocatable, usage_by_node
 from harness.objects import GPU
 
 WORKLOAD = "demo/workload"
+WIDTH = 100
+USED, FREE = ("█", "·") if sys.stdout.encoding.lower() == "utf-8" else ("#", ".")
 
 
 def pods_of(workload: Object) -> Iterator[Object]:
@@ -50,14 +54,15 @@ def show(cluster: Cluster) -> None:
     for node in cluster.api.items("Node"):
         name, room = node["metadata"]["name"], allocatable(node)
         used, total = int(usage[name].get(GPU, 0)), int(room.get(GPU, 0))
-        gpus = f"{'█' * used + '░' * (total - used):9}{used}/{total}" if total else ""
+        gpus = f"{USED * used + FREE * (total - used):9}{used}/{total}" if total else ""
         cpus = f"{float(usage[name].get('cpu', 0)):g}/{room['cpu']}"
         counts = Counter(workload_of(pod) for pod in pods if node_of(pod) == name)
         summary = ", ".join(f"{count} {workload}" for workload, count in counts.items())
         print(f"  {name:8}{gpus:15}{cpus:8}{summary}".rstrip())
     waiting = {workload_of(pod): condition(pod) for pod in pods if not node_of(pod)}
     for workload, scheduled in waiting.items():
-        print(f"\n  {workload} waits: {scheduled.get('message')}")
+        cause = f"{workload} waits: {scheduled.get('message')}"
+        print("\n" + textwrap.fill(cause, WIDTH, initial_indent="  ", subsequent_indent="  "))
     if faults := cluster.over_capacity():
         raise RuntimeError(f"nodes are over capacity: {faults}")
 
@@ -77,13 +82,13 @@ def main(example: Path) -> None:
             nodes, pods = len(plane.api.items("Node")), len(plane.api.items("Pod"))
             print(f"Loaded {nodes} nodes and {pods} pods from {example}")
 
-            print("Starting berth run", flush=True)
+            print("Starting berth run. The gangs pretrain and evaluate want the A100s", flush=True)
             berth = Berth(plane.kubeconfig, plane.folder / "berth.log")
             try:
                 berth.wait_ready(berth.is_ready)
                 wait_decided(cluster)
                 show(cluster)
-                print("\nThe pretrain gang finishes", flush=True)
+                print("\npretrain finishes, and all of evaluate starts", flush=True)
                 finish_workload(cluster, "pretrain")
                 show(cluster)
             finally:
@@ -92,4 +97,8 @@ def main(example: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    try:
+        main(Path(sys.argv[1]))
+    except KeyboardInterrupt:
+        print("\nInterrupted. Stopped and cleaned up.", file=sys.stderr)
+        sys.exit(128 + signal.SIGINT)
