@@ -51,7 +51,8 @@ struct lane {
     struct heap units;
     enum lane_state state;
     struct link in_state;
-    struct turn turn;
+    struct turn turn; /* in its pool */
+    struct turn cluster_turn;
     struct pod_reach *reach;    /* NULL until it has competed */
     struct list *awaited_quota; /* the list of a quota's that it is in; may be NULL */
     struct link on_quota;

@@ -1,8 +1,8 @@
 #include "engine/crew.h"
 #include "engine/state.h"
 
-/* Pools follow changes of nodes, and the leaving of pods, no more often than this. */
-#define REBUILD_INTERVAL SECONDS(2)
+/* Pools follow the leaving of pods no more often than this, as others like them often come. */
+#define TRIM_INTERVAL SECONDS(2)
 
 /* Turns */
 
@@ -30,24 +30,24 @@ static void note_change(struct order *order, struct turn *turn)
 
 static void detach(struct order *order, struct turn *turn)
 {
-    heap_remove(turn->parent ? &turn->parent->children : &order->roots, &turn->entry);
-    if (turn->parent)
-        note_change(order, &turn->parent->turn);
+    if (!turn->parent)
+        return;
+    heap_remove(&turn->parent->children, &turn->entry);
+    note_change(order, &turn->parent->turn);
     turn->parent = NULL;
 }
 
-/* The turn must be under this parent already, or under none. */
+/* Its key may have changed since it was last attached. */
 static void attach(struct order *order, struct turn *turn, struct stake *parent)
 {
-    struct heap *heap = parent ? &parent->children : &order->roots;
-
-    turn->parent = parent;
-    if (turn->entry.position)
-        heap_update(heap, &turn->entry);
-    else
-        heap_push(heap, &turn->entry);
-    if (parent)
-        note_change(order, &parent->turn);
+    if (turn->parent == parent) {
+        heap_update(&parent->children, &turn->entry);
+    } else {
+        detach(order, turn);
+        turn->parent = parent;
+        heap_push(&parent->children, &turn->entry);
+    }
+    note_change(order, &parent->turn);
 }
 
 /* The queue is the one whose settings order this turn among its siblings. */
@@ -103,7 +103,7 @@ static void update_stake(struct order *order, struct stake *stake)
     struct queue *queue = stake->queue;
     struct queue *above = stake->job ? queue : queue->parent;
 
-    if (!heap_top(&stake->children)) {
+    if (!above || !heap_top(&stake->children)) {
         detach(order, turn);
         return;
     }
@@ -117,24 +117,22 @@ static void update_stake(struct order *order, struct stake *stake)
     if (!stake->job)
         turn->priority = queue->settings.priority_offset +
                          (queue->settings.priority_fence ? 0 : first->priority);
-    /* A pool's root keeps the key of its first queue. */
-    if (above)
-        set_parts(turn, above, stake_share(stake, &order->pools.list.items[stake->pool]));
-    attach(order, turn, above ? stake_in(above, NULL, stake->pool) : NULL);
+    set_parts(turn, above, stake_share(stake, &order->pools.list.items[stake->pool]));
+    attach(order, turn, stake_in(above, NULL, stake->pool));
 }
 
 static void note_stakes(struct order *order, const struct stakes *stakes)
 {
     VECTOR_EACH (stake, stakes) {
-        if (*stake && (*stake)->turn.entry.position)
+        if (*stake && (*stake)->turn.parent)
             note_change(order, &(*stake)->turn);
     }
 }
 
-static void count_usage(struct order *order, const struct allocation *allocation, int sign)
+static void count_usage(struct order *order, const struct allocation *allocation, size_t pool,
+                        int sign)
 {
     const struct job *job = allocation_task(allocation)->job;
-    size_t pool = pool_of_node(&order->pools, allocation_node(allocation));
 
     if (!job)
         return;
@@ -146,27 +144,32 @@ static void count_usage(struct order *order, const struct allocation *allocation
     }
 }
 
-static void allocation_added(void *order, const struct allocation *allocation)
+static void allocation_added(void *context, const struct allocation *allocation)
 {
-    count_usage(order, allocation, 1);
+    struct order *order = context;
+
+    count_usage(order, allocation, pool_of_node(&order->pools, allocation_node(allocation)), 1);
 }
 
-static void allocation_removed(void *order, const struct allocation *allocation)
+static void allocation_removed(void *context, const struct allocation *allocation)
 {
-    count_usage(order, allocation, -1);
+    struct order *order = context;
+
+    count_usage(order, allocation, pool_of_node(&order->pools, allocation_node(allocation)), -1);
 }
 
 /* Lanes */
 
 void order_note_lane(struct order *order, struct lane *lane)
 {
-    lane->turn.is_lane = true;
+    lane->turn.lane = lane->cluster_turn.lane = lane;
     note_change(order, &lane->turn);
 }
 
 void order_drop_lane(struct order *order, struct lane *lane)
 {
     detach(order, &lane->turn);
+    detach(order, &lane->cluster_turn);
     list_discard(&order->changed, &lane->turn.changed);
     pools_release(&order->pools, lane->reach);
 }
@@ -195,28 +198,18 @@ static void find_reach(struct engine *engine, struct lane *lane)
 
     const struct task *example = example_of(lane_first(lane));
 
-    lane->reach = pools_acquire(&engine->order.pools, &engine->placer, example->pod->shape,
+    lane->reach = pools_acquire(&engine->order.pools, &engine->world.cluster, example->pod->shape,
                                 example->pipeline);
     pools_release(&engine->order.pools, old);
 }
 
-static void update_lane(struct order *order, struct lane *lane)
+static void update_lane_turn(struct order *order, struct turn *turn, size_t pool)
 {
-    const struct unit *unit = lane_first(lane);
-    struct turn *turn = &lane->turn;
-
-    if (lane->state != LANE_AWAKE) {
-        detach(order, turn);
-        return;
-    }
-
+    const struct unit *unit = lane_first(turn->lane);
     struct job *job = unit_job(unit);
     const struct queue_settings *settings = &job->queue->settings;
     bool fair = settings->job_order == JOBS_FAIR;
-    struct stake *parent = stake_in(job->queue, fair ? job : NULL, lane->reach->pool);
 
-    if (turn->parent != parent)
-        detach(order, turn);
     turn->repair = unit->repair;
     turn->priority = unit->priority;
     turn->due = unit->due;
@@ -225,7 +218,18 @@ static void update_lane(struct order *order, struct lane *lane)
     /* First come, first served, with priorities left aside: age stands in for the share. */
     set_parts(turn, job->queue,
               !fair && settings->share_before_priority ? (double)unit->job_created : 0);
-    attach(order, turn, parent);
+    attach(order, turn, stake_in(job->queue, fair ? job : NULL, pool));
+}
+
+static void update_lane(struct order *order, struct lane *lane)
+{
+    if (lane->state == LANE_AWAKE) {
+        update_lane_turn(order, &lane->turn, lane->reach->pool);
+        update_lane_turn(order, &lane->cluster_turn, WHOLE_CLUSTER);
+    } else {
+        detach(order, &lane->turn);
+        detach(order, &lane->cluster_turn);
+    }
 }
 
 /* Pools */
@@ -242,46 +246,60 @@ static void rebuild(struct engine *engine)
 {
     struct order *order = &engine->order;
     const struct cluster *cluster = &engine->world.cluster;
-    bool moved = pools_rebuild(&order->pools, &engine->placer);
+    struct node_pools before = pools_rebuild(&order->pools, cluster);
 
-    order->rebuilt_at = engine->now;
-    timer_cancel(&engine->timers, &order->rebuild);
-    if (moved || order->usage_stale) {
+    if (order->usage_stale) {
         drop_all_stakes(engine);
-        BITMAP_EACH (node, &cluster->present) {
-            if (pool_of_node(&order->pools, node) == NO_POOL)
-                continue;
-            LIST_EACH (allocation, &cluster->sites[node]->allocations, struct allocation, on_site)
-                count_usage(order, allocation, 1);
+        vector_free(&before);
+        order->usage_stale = false;
+    }
+    BITMAP_EACH (node, &cluster->present) {
+        size_t from = node_pools_get(&before, node);
+        size_t to = pool_of_node(&order->pools, node);
+
+        if (from == to)
+            continue;
+        LIST_EACH (allocation, &cluster->sites[node]->allocations, struct allocation, on_site) {
+            count_usage(order, allocation, from, -1);
+            count_usage(order, allocation, to, 1);
         }
     }
-    order->usage_stale = false;
+    vector_free(&before);
     LIST_EACH (lane, &engine->lanes.by_state[LANE_AWAKE], struct lane, in_state)
         order_note_lane(order, lane);
 }
 
+/* No lane is ever chosen by pools that are older than the nodes. */
 static void review_pools(struct engine *engine)
 {
     struct order *order = &engine->order;
-    const struct pools *pools = &order->pools;
-    millis due = order->rebuilt_at + REBUILD_INTERVAL;
-    bool drifted = pools->has_spare ||
-                   (pools->reaches.count && pools->node_epoch != engine->world.cluster.node_epoch);
+    struct pools *pools = &order->pools;
+    millis due = order->trimmed_at + TRIM_INTERVAL;
 
-    if (pools->outgrown || order->usage_stale || !pools->list.count ||
-        (drifted && engine->now >= due))
+    if (!pools->list.count || (pools->has_spare && engine->now >= due)) {
+        pools_trim(pools);
+        order->trimmed_at = engine->now;
+        timer_cancel(&engine->timers, &order->trim);
+    } else if (pools->has_spare && !timer_is_set(&order->trim)) {
+        timer_set(&engine->timers, &order->trim, due, timer_only_wakes);
+    }
+    if (!pools->list.count || order->usage_stale ||
+        (pools->stale && engine->lanes.by_state[LANE_AWAKE].count))
         rebuild(engine);
-    else if (drifted && !timer_is_set(&order->rebuild))
-        timer_set(&engine->timers, &order->rebuild, due, timer_only_wakes);
+}
+
+static void node_changed(void *order, const struct site *site)
+{
+    pools_note_node(&((struct order *)order)->pools, site->index);
 }
 
 /* The interface */
 
 void order_init(struct engine *engine)
 {
-    struct observer observer = {allocation_added, allocation_removed, .context = &engine->order};
+    struct observer observer = {allocation_added, allocation_removed, node_changed, node_changed,
+                                &engine->order};
 
-    engine->order.roots.before = turn_before;
     vector_push(&engine->world.cluster.observers, observer);
 }
 
@@ -289,8 +307,7 @@ void order_clear(struct engine *engine)
 {
     drop_all_stakes(engine);
     pools_clear(&engine->order.pools);
-    heap_free(&engine->order.roots);
-    timer_cancel(&engine->timers, &engine->order.rebuild);
+    timer_cancel(&engine->timers, &engine->order.trim);
 }
 
 struct unit *order_next(struct engine *engine)
@@ -298,25 +315,20 @@ struct unit *order_next(struct engine *engine)
     struct order *order = &engine->order;
 
     LIST_EACH (turn, &order->changed, struct turn, changed) {
-        if (turn->is_lane)
-            find_reach(engine, CONTAINER_OF(turn, struct lane, turn));
+        if (turn->lane)
+            find_reach(engine, turn->lane);
     }
     review_pools(engine);
     while (order->changed.count) {
         struct turn *turn = LIST_FIRST_ITEM(&order->changed, struct turn, changed);
 
         list_remove(&order->changed, &turn->changed);
-        if (turn->is_lane)
-            update_lane(order, CONTAINER_OF(turn, struct lane, turn));
+        if (turn->lane)
+            update_lane(order, turn->lane);
         else
             update_stake(order, CONTAINER_OF(turn, struct stake, turn));
     }
-    for (struct heap *heap = &order->roots; heap_top(heap);) {
-        struct turn *turn = CONTAINER_OF(heap_top(heap), struct turn, entry);
-
-        if (turn->is_lane)
-            return lane_first(CONTAINER_OF(turn, struct lane, turn));
-        heap = &CONTAINER_OF(turn, struct stake, turn)->children;
-    }
-    return NULL;
+    if (!engine->lanes.by_state[LANE_AWAKE].count)
+        return NULL;
+    return lane_first(choose_lane(engine->queues.root));
 }

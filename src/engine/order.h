@@ -1,9 +1,11 @@
 /* order.h - whose turn it is, among the lanes that are awake.
  *
  * Each pool of nodes has a tree of heaps: queues, then jobs where a queue is fair between them,
- * then lanes. A placement re-keys one path of one tree, so choosing costs a logarithm and sorts
- * nothing. Keys are copies, so changes are only noted, and are worked in when the next unit is
- * asked for.
+ * then lanes. It settles who gets that pool's room. One more tree, WHOLE_CLUSTER's, has every lane
+ * again, and settles which pool is served and who gets quota that is wanted from several.
+ *
+ * A placement re-keys its queue's path, so choosing costs a logarithm and sorts nothing. Keys are
+ * copies, so changes are only noted, and are worked in when the next unit is asked for.
  */
 #pragma once
 
@@ -24,9 +26,9 @@ struct turn_key {
 
 struct turn {
     struct heap_entry entry;
-    struct stake *parent; /* NULL while it is in no heap, and for a pool's root */
+    struct stake *parent; /* NULL while it is in no heap, and for a tree's root */
     struct link changed;
-    bool is_lane;
+    struct lane *lane; /* NULL for a stake's */
     struct turn_key key;
     /* What its parent's key takes from it. */
     bool repair;
@@ -41,16 +43,15 @@ struct stake {
     struct queue *queue;
     struct job *job; /* NULL for the queue's own */
     size_t pool;
-    struct tally usage; /* a queue's, on the pool's nodes */
+    struct tally usage; /* a queue's, on the pool's nodes; not kept for WHOLE_CLUSTER */
 };
 
 struct order {
     struct pools pools;
-    struct heap roots;
     struct list changed;
     bool usage_stale; /* a running job has changed queues */
-    millis rebuilt_at;
-    struct timer rebuild;
+    millis trimmed_at;
+    struct timer trim;
 };
 
 void order_init(struct engine *engine);
@@ -66,5 +67,7 @@ void order_drop_stakes(struct order *order, struct stakes *stakes);
 /* NULL if all lanes sleep. */
 struct unit *order_next(struct engine *engine);
 
+/* The trees must be up to date, and have a lane. */
+struct lane *choose_lane(const struct queue *root);
 /* How much of its due a stake has; less goes first. Below 0, a queue is short of its guarantee. */
 double stake_share(const struct stake *stake, const struct pool *pool);

@@ -1,46 +1,52 @@
 #include "engine/pools.h"
 
-/* Each reach costs a pass over the nodes when they change, so further ones share a single one. */
-enum {
-    MOST_REACHES = 256
-};
-
-static void find_nodes(struct pod_reach *reach, struct placer *placer)
+static void apply_rules(const struct pod_reach *reach, struct bitmap *nodes)
 {
-    struct rankings *rankings = &placer->rankings;
-    const struct cluster *cluster = rankings->cluster;
+    struct text refusal = {0};
 
-    if (reach->node_epoch == cluster->node_epoch)
-        return;
-    reach->node_epoch = cluster->node_epoch;
-    if (!reach->key.rules) {
-        bitmap_copy(&reach->nodes, &cluster->present);
-        return;
+    VECTOR_EACH (stage, &reach->key.pipeline->filters[SCOPE_RULES]) {
+        struct query query = stage_query(stage, reach->example, NULL);
+        enum filter_plan plan = stage_prepare_filter(stage, &query, &refusal);
+
+        if (plan == FILTER_REFUSE)
+            bitmap_clear_all(nodes);
+        else if (plan == FILTER_RUN)
+            stage_filter_all(stage, &query, nodes, NULL);
     }
+    text_free(&refusal);
+}
 
-    struct screen *screen =
-        screen_acquire(&rankings->screens, reach->key.rules, reach->key.pipeline);
+/* Works out afresh which of these nodes are in the reach. */
+static void judge_nodes(struct pod_reach *reach, const struct cluster *cluster,
+                        const struct bitmap *nodes)
+{
+    struct bitmap passing = {0};
 
-    screen_refresh(screen, cluster, reach->example);
-    bitmap_copy(&reach->nodes, &screen->passing);
-    screen_release(&rankings->screens, screen);
-    if (reach->key.needs_gpus)
-        bitmap_and(&reach->nodes, &cluster->with_gpus);
+    bitmap_copy(&passing, nodes);
+    bitmap_and(&passing, reach->key.needs_gpus ? &cluster->with_gpus : &cluster->present);
+    if (reach->key.rules)
+        apply_rules(reach, &passing);
+    bitmap_resize(&reach->nodes, cluster->width);
+    bitmap_and_not(&reach->nodes, nodes);
+    bitmap_or(&reach->nodes, &passing);
+    bitmap_free(&passing);
 }
 
 static void find_pool(struct pools *pools, struct pod_reach *reach)
 {
     reach->pool = pool_of_node(pools, bitmap_next(&reach->nodes, 0));
     BITMAP_EACH (node, &reach->nodes)
-        pools->outgrown |= reach->pool == NO_POOL || pool_of_node(pools, node) != reach->pool;
+        pools->stale |= reach->pool == NO_POOL || pool_of_node(pools, node) != reach->pool;
 }
 
-struct pod_reach *pools_acquire(struct pools *pools, struct placer *placer,
+struct pod_reach *pools_acquire(struct pools *pools, const struct cluster *cluster,
                                 const struct shape *shape, const struct pipeline *pipeline)
 {
     struct reach_key key = {shape->rules, pipeline, resources_include_gpus(&shape->request)};
     struct pod_reach *reach = map_get_bytes(&pools->reaches_by_key, &key, sizeof(key));
 
+    if (!reach && pools->reaches.count >= MOST_REACHES && pools->has_spare)
+        pools_trim(pools);
     if (!reach && pools->reaches.count >= MOST_REACHES) {
         key = (struct reach_key){0};
         reach = map_get_bytes(&pools->reaches_by_key, &key, sizeof(key));
@@ -49,10 +55,9 @@ struct pod_reach *pools_acquire(struct pools *pools, struct placer *placer,
         reach = xcalloc(1, sizeof(*reach));
         reach->key = key;
         reach->example = shape_retain(shape);
-        reach->node_epoch = UINT64_MAX;
         map_put_bytes(&pools->reaches_by_key, &reach->key, sizeof(key), reach);
         list_append(&pools->reaches, &reach->link);
-        find_nodes(reach, placer);
+        judge_nodes(reach, cluster, &cluster->present);
         find_pool(pools, reach);
     }
     reach->users++;
@@ -65,7 +70,17 @@ void pools_release(struct pools *pools, struct pod_reach *reach)
         pools->has_spare = true;
 }
 
-static void drop_spare_reaches(struct pools *pools)
+void pools_note_node(struct pools *pools, int node)
+{
+    if (!pools->list.count)
+        return;
+    if ((size_t)node >= pools->changed_nodes.word_count * BITMAP_WORD_BITS)
+        bitmap_resize(&pools->changed_nodes, (size_t)node + 1);
+    bitmap_put(&pools->changed_nodes, node, true);
+    pools->stale = true;
+}
+
+void pools_trim(struct pools *pools)
 {
     LIST_EACH (reach, &pools->reaches, struct pod_reach, link) {
         if (reach->users)
@@ -75,15 +90,15 @@ static void drop_spare_reaches(struct pools *pools)
         shape_release(reach->example);
         bitmap_free(&reach->nodes);
         free(reach);
+        pools->stale = true;
     }
     pools->has_spare = false;
 }
 
-static void drop_pools(struct pools *pools)
+static void empty_pools(struct pools *pools)
 {
     VECTOR_EACH (pool, &pools->list)
         tally_free(&pool->allocatable);
-    vector_free(&pools->list);
 }
 
 struct components {
@@ -113,50 +128,61 @@ static int compare_first_nodes(const void *a, const void *b)
     return COMPARE(bitmap_next(a, 0), bitmap_next(b, 0));
 }
 
-bool pools_rebuild(struct pools *pools, struct placer *placer)
+static void add_up_pools(struct pools *pools, const struct cluster *cluster, size_t count)
 {
-    const struct cluster *cluster = placer->rankings.cluster;
-    struct components components = {0};
-    size_t *by_node = xcalloc(cluster->width, sizeof(*by_node));
-    bool changed = false;
+    empty_pools(pools);
+    while (pools->list.count < count)
+        vector_push(&pools->list, (struct pool){0});
 
-    drop_spare_reaches(pools);
+    struct pool *list = pools->list.items;
+
+    BITMAP_EACH (node, &cluster->present)
+        tally_add(&list[pool_of_node(pools, node)].allocatable,
+                  &cluster_node(cluster, node)->allocatable, 1);
+    for (size_t pool = 0; pool < count; pool++) {
+        if (pool != WHOLE_CLUSTER)
+            tally_add_tally(&list[WHOLE_CLUSTER].allocatable, &list[pool].allocatable, 1);
+    }
+}
+
+struct node_pools pools_rebuild(struct pools *pools, const struct cluster *cluster)
+{
+    struct node_pools before = pools->by_node;
+    struct components components = {0};
+    size_t count = FIRST_POOL;
+
+    bitmap_resize(&pools->changed_nodes, cluster->width);
     LIST_EACH (reach, &pools->reaches, struct pod_reach, link) {
-        find_nodes(reach, placer);
+        judge_nodes(reach, cluster, &pools->changed_nodes);
         if (bitmap_next(&reach->nodes, 0) != NO_NODE)
             merge(&components, &reach->nodes);
     }
-    vector_sort(&components, compare_first_nodes);
-    drop_pools(pools);
-    vector_push(&pools->list, (struct pool){0});
-    VECTOR_EACH (nodes, &components) {
-        struct pool pool = {0};
+    bitmap_clear_all(&pools->changed_nodes);
 
-        BITMAP_EACH (node, nodes) {
-            by_node[node] = pools->list.count;
-            tally_add(&pool.allocatable, &cluster_node(cluster, node)->allocatable, 1);
-        }
-        vector_push(&pools->list, pool);
+    vector_sort(&components, compare_first_nodes);
+    pools->by_node = (struct node_pools){xcalloc(cluster->width, sizeof(size_t)), cluster->width,
+                                         cluster->width};
+    VECTOR_EACH (nodes, &components) {
+        BITMAP_EACH (node, nodes)
+            pools->by_node.items[node] = count;
+        count++;
         bitmap_free(nodes);
     }
     vector_free(&components);
 
-    for (size_t node = 0; node < cluster->width; node++)
-        changed |= by_node[node] != pool_of_node(pools, (int)node);
-    free(pools->by_node.items);
-    pools->by_node.items = by_node;
-    pools->by_node.count = pools->by_node.capacity = cluster->width;
+    add_up_pools(pools, cluster, count);
     LIST_EACH (reach, &pools->reaches, struct pod_reach, link)
         reach->pool = pool_of_node(pools, bitmap_next(&reach->nodes, 0));
-    pools->node_epoch = cluster->node_epoch;
-    pools->outgrown = false;
-    return changed;
+    pools->stale = false;
+    return before;
 }
 
 void pools_clear(struct pools *pools)
 {
-    drop_spare_reaches(pools);
-    drop_pools(pools);
+    pools_trim(pools);
+    empty_pools(pools);
+    vector_free(&pools->list);
     vector_free(&pools->by_node);
+    bitmap_free(&pools->changed_nodes);
     *pools = (struct pools){0};
 }

@@ -52,13 +52,15 @@ double stake_share(const struct stake *stake, const struct pool *pool)
 {
     static const struct resources nothing;
     const struct queue_settings *settings = &stake->queue->settings;
+    const struct tally *usage =
+        stake->pool == WHOLE_CLUSTER ? &stake->queue->quota.account.used : &stake->usage;
 
     if (stake->job)
         return level(&stake->job->payer.own.used, &nothing, pool);
     if (is_short_of_guarantee(stake->queue))
-        return level(&stake->usage, &settings->guaranteed, pool) - 1;
+        return level(usage, &settings->guaranteed, pool) - 1;
     if (any_positive(&settings->deserved))
-        return level(&stake->usage, &settings->deserved, pool);
+        return level(usage, &settings->deserved, pool);
     /* A queue that deserves nothing borrows from its first pod on. */
-    return 1 + level(&stake->usage, &nothing, pool) / (double)MAX(settings->weight, 1);
+    return 1 + level(usage, &nothing, pool) / (double)MAX(settings->weight, 1);
 }

@@ -33,18 +33,6 @@ static void use_one_queue(struct policy *policy)
         .source = RULE_FIXED, .value = arena_atom(&policy->arena, "all"), .create = true};
 }
 
-/* Nor must pools of nodes. A pod that could use any node, and waits for ever, makes them one. */
-static void use_one_pool(struct sim *sim)
-{
-    sim_pod(sim, "giant", "cpu: 1000", .spec = "tolerations: [{operator: Exists}]");
-}
-
-/* Until pools have followed a change of nodes, a pod that could use no node is in none. */
-static void let_pools_follow(struct sim *sim)
-{
-    sim->now += SECONDS(2);
-}
-
 static struct policy *create_least_allocated(void)
 {
     struct policy *policy = policy_create_default();
@@ -89,7 +77,6 @@ static void change_a_node(struct history *history)
 {
     int index = between(&history->random, 0, history->node_limit - 1);
 
-    let_pools_follow(history->sim);
     if (history->has_node[index] && chance(&history->random, 40)) {
         sim_delete(history->sim, "Node", node_name(history, index));
         history->has_node[index] = false;
@@ -100,12 +87,6 @@ static void change_a_node(struct history *history)
             continue;
     }
     put_node(history, index);
-}
-
-static void relabel_node(struct history *history, int index)
-{
-    generate_node_relabelling(history->sim, &history->random, node_name(history, index));
-    let_pools_follow(history->sim);
 }
 
 static const char *pod_name(struct history *history, int number)
@@ -157,7 +138,7 @@ static void change_a_neighbour(struct history *history)
     else if (pod && chance(random, 60))
         sim_patch(sim, "Pod", pod, "metadata: {deletionTimestamp: '2026-01-01T00:00:00Z'}");
     else if (history->has_node[node] && chance(random, 30))
-        relabel_node(history, node);
+        generate_node_relabelling(sim, random, node_name(history, node));
     else if (chance(random, 50))
         generate_namespace_change(sim, random);
     else
@@ -274,7 +255,6 @@ static size_t run_history(struct sim *sim, uint64_t seed, bool sociable)
                                : between(&history.random, 3, 30);
     for (int index = 0; index < history.node_limit; index++)
         put_node(&history, index);
-    use_one_pool(sim);
     for (size_t i = 0; i < TEMPLATES; i++)
         history.templates[i] = generate_pod(sim, &history.random, sociable);
     for (int round = 0; round < (sociable ? ROUNDS / 2 : ROUNDS); round++) {
