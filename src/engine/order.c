@@ -1,8 +1,8 @@
 #include "engine/crew.h"
 #include "engine/state.h"
 
-/* Pools follow the leaving of pods no more often than this, as others like them often come. */
-#define TRIM_INTERVAL SECONDS(2)
+/* Pools follow the leaving of pods, and small changes of size, no more often than this. */
+#define TIDY_INTERVAL SECONDS(2)
 
 /* Turns */
 
@@ -242,11 +242,12 @@ static void drop_all_stakes(struct engine *engine)
         order_drop_stakes(&engine->order, &queue->stakes);
 }
 
-static void rebuild(struct engine *engine)
+static void rebuild(struct engine *engine, bool exactly)
 {
     struct order *order = &engine->order;
     const struct cluster *cluster = &engine->world.cluster;
-    struct node_pools before = pools_rebuild(&order->pools, cluster);
+    struct node_pools before;
+    bool renewed = pools_rebuild(&order->pools, cluster, exactly, &before);
 
     if (order->usage_stale) {
         drop_all_stakes(engine);
@@ -265,27 +266,30 @@ static void rebuild(struct engine *engine)
         }
     }
     vector_free(&before);
+    if (!renewed)
+        return;
     LIST_EACH (lane, &engine->lanes.by_state[LANE_AWAKE], struct lane, in_state)
         order_note_lane(order, lane);
 }
 
-/* No lane is ever chosen by pools that are older than the nodes. */
+/* No lane is ever chosen by a division that is older than the nodes. */
 static void review_pools(struct engine *engine)
 {
     struct order *order = &engine->order;
     struct pools *pools = &order->pools;
-    millis due = order->trimmed_at + TRIM_INTERVAL;
+    millis due = order->tidied_at + TIDY_INTERVAL;
 
-    if (!pools->list.count || (pools->has_spare && engine->now >= due)) {
+    if (!pools->list.count || (pools_are_untidy(pools) && engine->now >= due)) {
+        order->tidied_at = engine->now;
+        timer_cancel(&engine->timers, &order->tidy);
         pools_trim(pools);
-        order->trimmed_at = engine->now;
-        timer_cancel(&engine->timers, &order->trim);
-    } else if (pools->has_spare && !timer_is_set(&order->trim)) {
-        timer_set(&engine->timers, &order->trim, due, timer_only_wakes);
+        rebuild(engine, true);
+    } else if (order->usage_stale || (pools->stale && engine->lanes.by_state[LANE_AWAKE].count)) {
+        rebuild(engine, order->usage_stale);
     }
-    if (!pools->list.count || order->usage_stale ||
-        (pools->stale && engine->lanes.by_state[LANE_AWAKE].count))
-        rebuild(engine);
+    if (pools_are_untidy(pools) && !timer_is_set(&order->tidy))
+        timer_set(&engine->timers, &order->tidy, order->tidied_at + TIDY_INTERVAL,
+                  timer_only_wakes);
 }
 
 static void node_changed(void *order, const struct site *site)
@@ -307,7 +311,7 @@ void order_clear(struct engine *engine)
 {
     drop_all_stakes(engine);
     pools_clear(&engine->order.pools);
-    timer_cancel(&engine->timers, &engine->order.trim);
+    timer_cancel(&engine->timers, &engine->order.tidy);
 }
 
 struct unit *order_next(struct engine *engine)

@@ -50,8 +50,8 @@ struct order {
     struct pools pools;
     struct list changed;
     bool usage_stale; /* a running job has changed queues */
-    millis trimmed_at;
-    struct timer trim;
+    millis tidied_at;
+    struct timer tidy;
 };
 
 void order_init(struct engine *engine);

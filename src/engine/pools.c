@@ -1,5 +1,10 @@
 #include "engine/pools.h"
 
+/* New sizes change every share, so they can wait while they differ by at most one part in this. */
+enum {
+    DRIFT_DIVISOR = 8
+};
+
 static void apply_rules(const struct pod_reach *reach, struct bitmap *nodes)
 {
     struct text refusal = {0};
@@ -95,12 +100,6 @@ void pools_trim(struct pools *pools)
     pools->has_spare = false;
 }
 
-static void empty_pools(struct pools *pools)
-{
-    VECTOR_EACH (pool, &pools->list)
-        tally_free(&pool->allocatable);
-}
-
 struct components {
     struct bitmap *items;
     size_t count;
@@ -128,26 +127,9 @@ static int compare_first_nodes(const void *a, const void *b)
     return COMPARE(bitmap_next(a, 0), bitmap_next(b, 0));
 }
 
-static void add_up_pools(struct pools *pools, const struct cluster *cluster, size_t count)
+/* Returns the number of pools. */
+static size_t divide_nodes(struct pools *pools, const struct cluster *cluster)
 {
-    empty_pools(pools);
-    while (pools->list.count < count)
-        vector_push(&pools->list, (struct pool){0});
-
-    struct pool *list = pools->list.items;
-
-    BITMAP_EACH (node, &cluster->present)
-        tally_add(&list[pool_of_node(pools, node)].allocatable,
-                  &cluster_node(cluster, node)->allocatable, 1);
-    for (size_t pool = 0; pool < count; pool++) {
-        if (pool != WHOLE_CLUSTER)
-            tally_add_tally(&list[WHOLE_CLUSTER].allocatable, &list[pool].allocatable, 1);
-    }
-}
-
-struct node_pools pools_rebuild(struct pools *pools, const struct cluster *cluster)
-{
-    struct node_pools before = pools->by_node;
     struct components components = {0};
     size_t count = FIRST_POOL;
 
@@ -169,19 +151,82 @@ struct node_pools pools_rebuild(struct pools *pools, const struct cluster *clust
         bitmap_free(nodes);
     }
     vector_free(&components);
+    return count;
+}
 
-    add_up_pools(pools, cluster, count);
-    LIST_EACH (reach, &pools->reaches, struct pod_reach, link)
-        reach->pool = pool_of_node(pools, bitmap_next(&reach->nodes, 0));
+static struct pool_list measure(const struct pools *pools, const struct cluster *cluster,
+                                size_t count)
+{
+    struct pool_list list = {xcalloc(count, sizeof(struct pool)), count, count};
+    struct tally *whole = &list.items[WHOLE_CLUSTER].allocatable;
+
+    BITMAP_EACH (node, &cluster->present)
+        tally_add(&list.items[pool_of_node(pools, node)].allocatable,
+                  &cluster_node(cluster, node)->allocatable, 1);
+    for (size_t pool = 0; pool < count; pool++) {
+        if (pool != WHOLE_CLUSTER)
+            tally_add_tally(whole, &list.items[pool].allocatable, 1);
+    }
+    return list;
+}
+
+static void free_list(struct pool_list *list)
+{
+    VECTOR_EACH (pool, list)
+        tally_free(&pool->allocatable);
+    vector_free(list);
+}
+
+static bool is_much_larger(const struct pool *pool, const struct pool *other)
+{
+    VECTOR_EACH (entry, &pool->allocatable) {
+        wide_amount base = tally_get(&other->allocatable, entry->name);
+
+        if (entry->value > base + base / DRIFT_DIVISOR)
+            return true;
+    }
+    return false;
+}
+
+static bool differ_much(const struct pool_list *a, const struct pool_list *b)
+{
+    if (a->count != b->count)
+        return true;
+    for (size_t i = WHOLE_CLUSTER; i < a->count; i++) {
+        if (is_much_larger(&a->items[i], &b->items[i]) ||
+            is_much_larger(&b->items[i], &a->items[i]))
+            return true;
+    }
+    return false;
+}
+
+bool pools_rebuild(struct pools *pools, const struct cluster *cluster, bool exactly,
+                   struct node_pools *before)
+{
+    *before = pools->by_node;
+
+    size_t count = divide_nodes(pools, cluster);
+    struct pool_list list = measure(pools, cluster, MAX(count, pools->list.count));
+    bool renewed = exactly || differ_much(&list, &pools->list);
+
+    LIST_EACH (reach, &pools->reaches, struct pod_reach, link) {
+        size_t pool = pool_of_node(pools, bitmap_next(&reach->nodes, 0));
+
+        renewed |= pool != reach->pool;
+        reach->pool = pool;
+    }
+    free_list(renewed ? &pools->list : &list);
+    if (renewed)
+        pools->list = list;
+    pools->drifted = !renewed;
     pools->stale = false;
-    return before;
+    return renewed;
 }
 
 void pools_clear(struct pools *pools)
 {
     pools_trim(pools);
-    empty_pools(pools);
-    vector_free(&pools->list);
+    free_list(&pools->list);
     vector_free(&pools->by_node);
     bitmap_free(&pools->changed_nodes);
     *pools = (struct pools){0};

@@ -42,13 +42,20 @@ struct node_pools {
     size_t capacity;
 };
 
+struct pool_list {
+    struct pool *items;
+    size_t count;
+    size_t capacity;
+};
+
 struct pools {
     struct map reaches_by_key;
     struct list reaches;
-    VECTOR(struct pool) list; /* never shrinks, so a pool that has gone can still be looked up */
+    struct pool_list list; /* never shrinks, so a pool that has gone can still be looked up */
     struct node_pools by_node;
     struct bitmap changed_nodes; /* since the last rebuild */
     bool stale;                  /* a rebuild may give other pools */
+    bool drifted;                /* the pools' sizes may be a little out */
     bool has_spare;              /* a reach has lost its last user */
 };
 
@@ -61,10 +68,17 @@ void pools_release(struct pools *pools, struct pod_reach *reach);
 void pools_note_node(struct pools *pools, int node);
 /* Drops the reaches that have no user. */
 void pools_trim(struct pools *pools);
-/* Divides the nodes afresh among the reaches. Returns the old division, which the caller frees. */
-struct node_pools pools_rebuild(struct pools *pools, const struct cluster *cluster);
+/* Divides the nodes afresh among the reaches, and hands over the old division. True if a reach has
+ * changed pools or the sizes are new. Unless `exactly`, a small change of size is left to drift. */
+bool pools_rebuild(struct pools *pools, const struct cluster *cluster, bool exactly,
+                   struct node_pools *before);
 /* No reach may be in use. */
 void pools_clear(struct pools *pools);
+
+static inline bool pools_are_untidy(const struct pools *pools)
+{
+    return pools->has_spare || pools->drifted;
+}
 
 static inline size_t node_pools_get(const struct node_pools *by_node, int node)
 {

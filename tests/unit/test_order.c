@@ -1,6 +1,7 @@
 /* Whose turn it is, when waiting pods want different pools of nodes. */
 #include "support/gangs.h"
 
+#define ONE_BIND ((struct step_limits){1, SIZE_MAX, SIZE_MAX})
 #define OF_POOL(name) .labels = "pool: " name
 #define ON_POOL(name) .spec = "nodeSelector: {pool: " name "}"
 #define RANKED_ON_POOL(priority, name) \
@@ -28,8 +29,7 @@ static void test_oldest_pods_get_the_quota_whatever_their_pools(void **state)
         "{name: org, maximum: {cpu: 2}, children: [{name: q}]}",
         "{name: org, children: [{name: q, maxJobs: 2}]}",
         "{name: org, children: [{name: q, limits: [{users: ['*'], maximum: {cpu: 2}}]}]}",
-        "{name: org, children: [{name: q}]}, {name: r, guaranteed: {cpu: 14}, lendsGuarantee: "
-        "false}",
+        "{name: org, children: [{name: q}]}, {name: r, guaranteed: {cpu: 14}, lendsGuarantee: no}",
     };
     struct sim *sim = *state;
 
@@ -163,7 +163,7 @@ static void test_queue_with_no_cap_keeps_no_other_waiting_for_its_backlog(void *
     assert_string_equal(sim_node_of(sim, "other"), "b");
 }
 
-/* Changes of nodes. The clock stands still in these. */
+/* Changes of nodes */
 
 static void test_oldest_pod_gets_a_node_that_has_just_come(void **state)
 {
@@ -213,6 +213,32 @@ static void test_usage_moves_with_a_node_that_changes_pools(void **state)
     assert_int_equal(sim_count_placed(sim, "rival"), 5);
 }
 
+/* The new node makes memory the scarce resource, so the queue that uses little of it goes first. */
+static void test_shares_follow_the_size_of_a_pool(void **state)
+{
+    static const struct {
+        const char *new_node;
+        millis wait;
+    } cases[] = {{"cpu: 100, memory: 1Gi", 0}, {"cpu: 10, memory: 1Gi", SECONDS(2)}};
+    struct sim *sim = *state;
+
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        start(sim, "{name: q}, {name: r}", 1, 1);
+        sim_node(sim, "a", "cpu: 100, memory: 100Gi", OF_POOL("a"));
+        sim_pod(sim, "q-running", "cpu: 50", IN_QUEUE("q"), .spec = "nodeName: a");
+        sim_pod(sim, "r-running", "memory: 49Gi", IN_QUEUE("r"), .spec = "nodeName: a");
+        sim_pods(sim, "q", 3, "cpu: 1m", IN_QUEUE("q"), ON_POOL("a"));
+        sim_pods(sim, "r", 3, "cpu: 1m", IN_QUEUE("r"), ON_POOL("a"));
+        sim_step_within(sim, ONE_BIND);
+        assert_string_equal(sim_node_of(sim, "r0"), "a");
+        sim_node(sim, "new", cases[i].new_node, OF_POOL("a"));
+        sim_step_within(sim, (struct step_limits){.binds = 1});
+        sim->now += cases[i].wait;
+        sim_step_within(sim, ONE_BIND);
+        assert_string_not_equal(sim_node_of(sim, "q0"), "");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -227,6 +253,7 @@ int main(void)
         SIM_TEST(test_oldest_pod_gets_a_node_that_has_just_come),
         SIM_TEST(test_node_that_has_just_come_is_split),
         SIM_TEST(test_usage_moves_with_a_node_that_changes_pools),
+        SIM_TEST(test_shares_follow_the_size_of_a_pool),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
