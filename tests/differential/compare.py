@@ -27,6 +27,17 @@ class Answer:
         return len({scores.get(plugin, 0) for scores in self.scores.values()}) > 1
 
 
+@dataclass
+class Claim:
+    """What comes of a pod that may preempt. Where it goes with no victims is an Answer's matter."""
+
+    placed: bool = False
+    # The node of each victim, by "namespace/name".
+    victims: dict[str, str] = field(default_factory=dict)
+    nominated: Optional[str] = None
+    error: str = ""
+
+
 def _score_differences(expected: Answer, actual: Answer) -> Iterator[str]:
     for plugin in sorted(expected.plugins() | actual.plugins()):
         for node in sorted(expected.scores):

@@ -6,9 +6,11 @@ from harness import ControlPlane
 
 from .compare import Answer, differences
 from .run import Tally, play
+from .victims import ClaimTally, play_claims
 
 REPRODUCERS = Path(__file__).resolve().parents[2] / "build/differential"
 PODS = 40
+CLAIMANTS = 25
 SCORES = {"a": {"Fit": 10}, "b": {"Fit": 20}}
 
 
@@ -25,6 +27,14 @@ def test_berth_equals_kube_scheduler(plane, seed):
     play(plane, seed, PODS, REPRODUCERS, tally)
     assert not tally.failures, tally.failures[0]
     assert tally.outcomes["placed"] and tally.outcomes["unschedulable"] and tally.swayed
+
+
+@pytest.mark.parametrize("seed", [0, 3])
+def test_victims_equal_kube_schedulers(plane, seed):
+    tally = ClaimTally()
+    play_claims(plane, seed, CLAIMANTS, REPRODUCERS, tally)
+    assert not tally.failures, tally.failures[0]
+    assert {"evict one", "evict several", "wait"} <= tally.outcomes.keys()
 
 
 @pytest.mark.parametrize(
