@@ -7,11 +7,16 @@ import re
 from pathlib import Path
 from typing import Callable
 
-from . import drain
-from .rounds import Options
+from . import drain, preemption
+from .plan_row import PlanRow
+from .rounds import Measured, Options
+from .summary import Comparison, summarise
 
-ROWS: dict[str, Callable[[Options], None]] = {
+# They run in this order, since a PlanRow takes its peer's figure from the drain.
+ROWS: dict[str, Callable[[str, Options, Measured], list[Comparison]]] = {
     "drain": drain.run,
+    "preempt-pods": PlanRow(preemption.among_lone_pods, peer_binds=100),
+    "preempt-gangs": PlanRow(preemption.among_gangs, peer_binds=100),
 }
 
 
@@ -46,8 +51,12 @@ def describe_machine() -> str:
 def main() -> None:
     rows, options = parse_options()
     print(describe_machine(), flush=True)
-    for row in rows:
-        ROWS[row](options)
+    measured: Measured = {}
+    comparisons = []
+    for name, run in ROWS.items():
+        if name in rows:
+            comparisons += run(name, options, measured)
+    summarise(comparisons)
 
 
 if __name__ == "__main__":

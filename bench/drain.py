@@ -9,12 +9,17 @@ from harness.control_plane import ADMIN
 from harness.process import LOOPBACK
 
 from .observer import Observer
-from .rounds import Figures, Options, alternate, progress, report
+from .rounds import Figures, Measured, Options, alternate, median_of, progress, report
 from .snapshot import Snapshot, snapshot_of
+from .summary import Comparison
 
+PEER = "kube-scheduler"
+CPU_PER_POD = "CPU ms/pod"
+NODE_CPUS = 32
 SCHEDULER_NAME = "default-scheduler"
 PODS_IN_JOB = 100
 JOB_SIZES = [("500m", "1Gi"), ("1", "4Gi"), ("2", "4Gi"), ("2", "16Gi"), ("4", "16Gi")]
+COMPARED = [("pods/s", "ceiling"), ("pods/s", PEER), (CPU_PER_POD, PEER), ("peak MiB", PEER)]
 
 
 def start_berth(plane: ControlPlane, _: int) -> Process:
@@ -39,13 +44,13 @@ def start_ceiling(plane: ControlPlane, node_count: int) -> Process:
 
 CONTESTANTS: dict[str, Callable[[ControlPlane, int], Process]] = {
     "berth": start_berth,
-    "kube-scheduler": start_kube_scheduler,
+    PEER: start_kube_scheduler,
     "ceiling": start_ceiling,
 }
 
 
 def make_nodes(count: int) -> list[Object]:
-    return [node(f"node-{index}", cpu=32, memory="128Gi") for index in range(count)]
+    return [node(f"node-{index}", cpu=NODE_CPUS, memory="128Gi") for index in range(count)]
 
 
 def make_pods(count: int) -> list[Object]:
@@ -71,17 +76,24 @@ def measure(snapshot: Snapshot, contestant: str, nodes: list[Object], pod_count:
     first, *_, last = sorted(map(observer.moment_of_bind, pods))
     return {
         "pods/s": (pod_count - 1) / (last.seconds - first.seconds),
-        "CPU ms/pod": 1000 * last.cpu_seconds / pod_count,
+        CPU_PER_POD: 1000 * last.cpu_seconds / pod_count,
         "peak MiB": peak_memory / 2**20,
     }
 
 
-def run(options: Options) -> None:
+def run(row: str, options: Options, measured: Measured) -> list[Comparison]:
     if not 2 <= options.pods <= 6 * options.nodes:
         raise SystemExit("drain needs at least 2 pods, and at most 6 for each node so that all fit")
     size = f"{options.pods:,} pods onto {options.nodes:,} nodes"
-    progress(f"drain: loading {size}")
+    progress(f"{row}: loading {size}")
     nodes = make_nodes(options.nodes)
     with snapshot_of(nodes, make_pods(options.pods)) as snapshot:
         results = alternate(options, lambda name: measure(snapshot, name, nodes, options.pods))
-    report(f"drain: {size}, none over capacity; median (range) of {options.rounds}", results)
+    report(f"{row}: {size}, none over capacity; median (range) of {options.rounds}", results)
+    measured[row] = results
+    return [
+        Comparison(
+            row, unit, median_of(results, "berth", unit), peer, median_of(results, peer, unit)
+        )
+        for unit, peer in COMPARED
+    ]

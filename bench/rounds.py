@@ -3,11 +3,13 @@
 import sys
 from dataclasses import dataclass
 from statistics import median
-from typing import Callable, Iterable, Sequence
+from typing import Callable, Iterable, Optional, Sequence
 
 # One run's measurements, by the heading of their column.
 Figures = dict[str, float]
 Results = dict[str, list[Figures]]
+# The results of the rows that have run so far, by name.
+Measured = dict[str, Results]
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ def progress(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def _number(value: float) -> str:
+def number(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
@@ -30,24 +32,39 @@ def alternate(options: Options, measure: Callable[[str], Figures]) -> Results:
     """Each round starts with a different contestant, so that drift favours none."""
     names = list(options.contestants)
     results: Results = {name: [] for name in names}
-    for number in range(1, options.rounds + 1):
+    for turn in range(1, options.rounds + 1):
         for name in names:
             figures = measure(name)
             results[name].append(figures)
-            shown = ", ".join(f"{_number(value)} {unit}" for unit, value in figures.items())
-            progress(f"  round {number}, {name}: {shown}")
+            shown = ", ".join(f"{number(value)} {unit}" for unit, value in figures.items())
+            progress(f"  round {turn}, {name}: {shown}")
         names.append(names.pop(0))
     return results
 
 
 def _summary(values: list[float]) -> str:
-    spread = f" ({_number(min(values))}-{_number(max(values))})" if len(values) > 1 else ""
-    return _number(median(values)) + spread
+    spread = f" ({number(min(values))}-{number(max(values))})" if len(values) > 1 else ""
+    return number(median(values)) + spread
 
 
 def _ratio(ours: Iterable[float], theirs: Iterable[float]) -> str:
     divisor = median(theirs)
     return f"{median(ours) / divisor:.3g}x" if divisor else "-"
+
+
+def median_of(results: Results, contestant: str, heading: str) -> Optional[float]:
+    """None if the contestant did not run."""
+    return median(run[heading] for run in results[contestant]) if contestant in results else None
+
+
+def print_table(title: str, table: list[list[str]], labels: int = 1) -> None:
+    """The first `labels` columns are aligned to the left, and the rest to the right."""
+    widths = [max(map(len, column)) for column in zip(*table)]
+    print(f"\n{title}")
+    for cells in table:
+        left = map(str.ljust, cells[:labels], widths)
+        right = map(str.rjust, cells[labels:], widths[labels:])
+        print("  " + "   ".join([*left, *right]).rstrip(), flush=True)
 
 
 def report(title: str, results: Results, subject: str = "berth") -> None:
@@ -62,8 +79,4 @@ def report(title: str, results: Results, subject: str = "berth") -> None:
     for name in columns:
         if subject in columns and name != subject:
             table.append([f"{subject} / {name}", *map(_ratio, columns[subject], columns[name])])
-
-    widths = [max(map(len, column)) for column in zip(*table)]
-    print(f"\n{title}")
-    for label, *cells in table:
-        print(f"  {label:{widths[0]}}", *map(str.rjust, cells, widths[1:]), sep="   ", flush=True)
+    print_table(title, table)
