@@ -2,6 +2,7 @@
 
 #include "engine/gang_start.h"
 #include "engine/incidents.h"
+#include "engine/nomination.h"
 #include "engine/reservation.h"
 #include "engine/search.h"
 #include "engine/verdicts.h"
@@ -46,7 +47,7 @@ static void trace_member(struct search *search)
         vector_push(&later, txn->log.items[i]);
     txn_undo(txn, index);
     trace(engine, allocation_task(traced.allocation), traced.node,
-          search->crew->locality ? &search->bounds : NULL);
+          search->bounds.word_count ? &search->bounds : NULL);
     VECTOR_EACH (entry, &later)
         txn_place(txn, entry->allocation, entry->node);
     vector_free(&later);
@@ -59,6 +60,7 @@ static void note_placed(struct engine *engine, struct task *task)
     lanes_leave(&engine->lanes, &task->unit);
     task->placed_at = engine->now;
     engine->usage_changed = true;
+    preemption_note_room(engine, task);
     news_of_pod(&engine->news, task->pod);
     incident_if_on_reserved_node(engine, task);
     if (task->gang)
@@ -98,6 +100,7 @@ static size_t start_gang(struct engine *engine, struct gang *gang, struct effect
             vector_push(&placed, member->task);
         }
     }
+    nomination_cancel(engine, &gang->unit);
     hold_drop(engine, gang->unit.hold, "it was placed");
     gang_begin_start(engine, gang);
     hold_for_absent_members(engine, gang);
@@ -183,24 +186,29 @@ static void park_gang(struct search *search, const struct overdraft *overdraft)
 static size_t attempt_gang(struct engine *engine, struct gang *gang, struct effects *out)
 {
     struct search search;
-    size_t placed = 0;
+    size_t writes = 0;
 
     search_begin(&search, engine, gang->crew, NULL);
 
     /* Where there is a choice of members, a cheaper set may still be within quota. */
     struct overdraft overdraft = quota_check_unit(engine, &gang->unit);
     bool has_choice = gang->crew->kinds.count > 1 && gang->crew->members.count > gang->shortfall;
-    enum fit fit = overdraft.quota && !has_choice ? FIT_NO : search_run(&search);
+    enum fit fit = FIT_NO;
+
+    if (unit_is_nominated(&gang->unit) && nomination_take_seats(engine, gang->crew))
+        fit = FIT_YES;
+    else if (!overdraft.quota || has_choice)
+        fit = search_run(&search);
 
     gang->gave_up = fit == FIT_GAVE_UP;
     if (fit == FIT_YES) {
         trace_member(&search);
-        placed = start_gang(engine, gang, out);
-    } else {
+        writes = start_gang(engine, gang, out);
+    } else if (!preemption_consider(engine, &gang->unit, &writes, out)) {
         park_gang(&search, &overdraft);
     }
     search_end(&search);
-    return placed;
+    return writes;
 }
 
 static bool place_within(struct engine *engine, struct task *task, const struct bitmap *within)
@@ -228,14 +236,15 @@ static bool place_in_seat(struct engine *engine, struct task *task, const struct
     return placed;
 }
 
-static bool place_near_gang(struct engine *engine, struct task *task)
+static bool place_as_crew(struct engine *engine, struct task *task)
 {
     struct crew *crew = crew_of_one(task);
     struct search search;
 
     search_begin(&search, engine, crew, NULL);
 
-    bool placed = search_run(&search) == FIT_YES;
+    bool placed = (unit_is_nominated(&task->unit) && nomination_take_seats(engine, crew)) ||
+                  search_run(&search) == FIT_YES;
 
     if (placed) {
         trace_member(&search);
@@ -246,24 +255,28 @@ static bool place_near_gang(struct engine *engine, struct task *task)
     return placed;
 }
 
+static bool place_task(struct engine *engine, struct task *task, const struct unit_hold *seating)
+{
+    if (seating && place_in_seat(engine, task, seating))
+        return true;
+    if (unit_is_nominated(&task->unit) || (task->gang && gang_locality(task->gang)))
+        return place_as_crew(engine, task);
+    return place_within(engine, task, NULL);
+}
+
 static size_t attempt_task(struct engine *engine, struct task *task, struct effects *out)
 {
     struct overdraft overdraft = quota_check_unit(engine, &task->unit);
-
-    if (overdraft.quota) {
-        park_over_quota(engine, &task->unit, &overdraft);
-        return 0;
-    }
-
     struct unit_hold *seating = hold_with_seat_for(engine, task);
-    bool placed = seating && place_in_seat(engine, task, seating);
+    size_t evicted = 0;
 
-    if (!placed && task->gang && gang_locality(task->gang))
-        placed = place_near_gang(engine, task);
-    else if (!placed)
-        placed = place_within(engine, task, NULL);
-    if (!placed) {
-        park_task(engine, task);
+    if (overdraft.quota || !place_task(engine, task, seating)) {
+        if (preemption_consider(engine, &task->unit, &evicted, out))
+            return evicted;
+        if (overdraft.quota)
+            park_over_quota(engine, &task->unit, &overdraft);
+        else
+            park_task(engine, task);
         return 0;
     }
     note_placed(engine, task);

@@ -9,7 +9,7 @@
 #include "engine/task.h"
 
 enum {
-    COST_PARTS = 6
+    COST_PARTS = 7
 };
 
 /* Compared part by part; less is better. */
@@ -25,6 +25,9 @@ struct clearer {
     bool (*clear)(struct clearer *clearer, const struct task *member, int node);
     /* What the removals now in the transaction cost in all. */
     struct cost (*total)(struct clearer *clearer);
+    /* Removes pods until the member is within quota; may be NULL. If it returns false, the caller
+     * undoes what it has removed. */
+    bool (*afford)(struct clearer *clearer, const struct task *member);
 };
 
 /* A zeroed clearing, with its first two fields set, is ready. */

@@ -118,6 +118,21 @@ void crew_finish(struct crew *crew)
     crew_recount(crew);
 }
 
+struct resources crew_least_request(const struct crew *crew, struct arena *arena)
+{
+    struct tally sum = {0};
+
+    VECTOR_EACH (member, &crew->members) {
+        if (!member->spare)
+            tally_add(&sum, &member->task->pod->shape->request, 1);
+    }
+
+    struct resources request = tally_to_resources(&sum, arena);
+
+    tally_free(&sum);
+    return request;
+}
+
 static size_t roles_shortfall(const struct crew *crew)
 {
     size_t sum = 0;

@@ -63,6 +63,8 @@ void crew_add_absent(struct crew *crew, const struct task *model, const struct r
                      size_t role_index);
 void crew_finish(struct crew *crew);
 
+/* The sum of the requests of the members that are not spare. */
+struct resources crew_least_request(const struct crew *crew, struct arena *arena);
 /* How many more members must be placed. */
 size_t crew_shortfall(const struct crew *crew);
 /* Whether placing this member would lessen the shortfall. */

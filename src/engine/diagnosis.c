@@ -1,6 +1,7 @@
 /* Puts into words why a unit waits. */
 #include "base/hash.h"
 #include "engine/node_groups.h"
+#include "engine/nomination.h"
 #include "engine/profiles.h"
 #include "engine/quota.h"
 #include "engine/reports.h"
@@ -130,9 +131,24 @@ static bool is_stopped_by_queue(struct engine *engine, const struct unit *unit,
     return overdraft.quota != NULL;
 }
 
+static void describe_nomination(const struct unit *unit, struct diagnosis *out)
+{
+    if (unit->of_gang)
+        text_format(&out->message, "room is held for the gang %s", unit_gang(unit)->key.name.name);
+    else
+        text_format(&out->message, "room is held for it on %s", unit_task(unit)->nominated);
+    text_append(&out->message, ", and it waits for the pods that are leaving to end");
+    out->reason = REASON_VICTIMS;
+    out->cause = hash_string(text_string(&out->message), out->reason) | 1;
+}
+
 void diagnose_unit(struct engine *engine, const struct unit *unit, struct diagnosis *out)
 {
     text_truncate(&out->message, 0);
+    if (unit_is_nominated(unit)) {
+        describe_nomination(unit, out);
+        return;
+    }
     if (is_stopped_by_queue(engine, unit, out))
         return;
     if (unit->of_gang) {

@@ -1,6 +1,7 @@
 /* The engine's life, and the events that come in. */
 #include <assert.h>
 
+#include "engine/budgets.h"
 #include "engine/gang_start.h"
 #include "engine/reconfigure.h"
 #include "engine/reports.h"
@@ -36,6 +37,7 @@ void engine_destroy(struct engine *engine)
         hold_drop(engine, unit_hold_of(engine->holds.ranked.items[engine->holds.ranked.count - 1]),
                   "");
     holds_free(&engine->holds);
+    preemption_free(engine);
     effects_free(&engine->incidents);
     txn_free(&engine->txn);
     news_clear(&engine->news);
@@ -63,6 +65,7 @@ static void put_node(struct engine *engine, const struct node *object,
     if (node != NO_NODE) {
         holds_vacate_node(engine, node, false);
         news_of_node(&engine->news, node);
+        preemption_note_change(engine);
     }
 }
 
@@ -73,6 +76,8 @@ static void note_change(struct engine *engine, const struct object *before,
     const struct object *object = after ? after : before;
     bool alike = before && after && objects_alike(before, after);
 
+    if (!alike)
+        preemption_note_change(engine);
     switch (object->kind) {
     case OBJECT_GANG:
     case OBJECT_PRIORITY_CLASS:
@@ -87,6 +92,8 @@ static void note_change(struct engine *engine, const struct object *before,
         engine->admissions.stale = true;
         break;
     case OBJECT_BUDGET:
+        if (before)
+            budget_forget(engine, before);
         break;
     case OBJECT_NAMESPACE:
         engine->queues_stale |= namespace_shapes_queues((const struct namespace_object *)before) ||

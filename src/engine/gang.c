@@ -75,7 +75,7 @@ void gang_disturb(struct engine *engine, struct gang *gang)
 
 void gang_stop_waiting(struct engine *engine, struct gang *gang)
 {
-    if (gang->unit.hold && gang->unit.hold->kind == HOLD_RESERVATION)
+    if (unit_holds_for_its_crew(&gang->unit))
         hold_drop(engine, gang->unit.hold, "the configuration changed");
     lanes_leave(&engine->lanes, &gang->unit);
     crew_free(gang->crew);

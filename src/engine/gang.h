@@ -93,7 +93,7 @@ void gang_withdraw(struct engine *engine, struct task *task);
 void gang_disturb(struct engine *engine, struct gang *gang);
 /* Anything else about the gang has changed. */
 void gang_unsettle(struct engine *engine, struct gang *gang);
-/* Takes its unit out of its lane, and drops a reservation, until it is next settled. */
+/* Takes its unit out of its lane, and drops its hold for them, until it is next settled. */
 void gang_stop_waiting(struct engine *engine, struct gang *gang);
 /* A gang's object or a priority class has changed; `another` if it came, went or has a new UID. */
 void gangs_note_object(struct engine *engine, const struct object *object, bool another);

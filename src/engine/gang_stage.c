@@ -113,7 +113,7 @@ static bool lacks_its_hold(const struct engine *engine, const struct gang *gang)
 {
     return gang_declares_members(gang) && gang->shortfall && gang->total.staying &&
            !gang->timed_out && engine->now < gang->hold_until &&
-           (!gang->unit.hold || gang->unit.hold->kind == HOLD_RESERVATION);
+           (!gang->unit.hold || unit_holds_for_its_crew(&gang->unit));
 }
 
 /* The crew */
@@ -223,7 +223,7 @@ static void update_rank(struct engine *engine, struct gang *gang)
         unit->due == ranked.due && unit->priority == ranked.priority &&
         unit->repair == ranked.repair)
         return;
-    if (unit->hold && unit->hold->kind == HOLD_RESERVATION)
+    if (unit_holds_for_its_crew(unit))
         hold_drop(engine, unit->hold, "its place in line changed");
     lanes_leave(&engine->lanes, unit);
     unit->created = unit->job_created = ranked.created;
@@ -245,8 +245,8 @@ static void queue_members(struct engine *engine, struct gang *gang)
     }
 }
 
-/* A reservation stands while it still has a seat for every pod that the unit must place. */
-static bool reservation_is_current(const struct gang *gang)
+/* A hold stands while it still has a seat for every pod that the unit must place. */
+static bool hold_is_current(const struct gang *gang)
 {
     const struct hold *hold = &gang->unit.hold->hold;
 
@@ -271,7 +271,7 @@ static void queue_unit(struct engine *engine, struct gang *gang, bool stage_chan
         return;
     crew_free(gang->crew);
     gang->crew = seeks_room ? muster(gang) : NULL;
-    if (unit->hold && unit->hold->kind == HOLD_RESERVATION && !reservation_is_current(gang))
+    if (unit_holds_for_its_crew(unit) && !hold_is_current(gang))
         hold_drop(engine, unit->hold, "its gang changed");
     if (!seeks_room && (gang->stage == GANG_LOOSE || !gang->total.ready)) {
         lanes_leave(&engine->lanes, unit);

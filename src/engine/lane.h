@@ -18,7 +18,8 @@ struct lane_key {
     const struct shape *shape; /* NULL for a gang's unit */
     const struct pipeline *pipeline;
     int32_t priority;
-    int32_t repair;
+    int16_t repair;
+    int16_t never_preempts;
     millis run_limit;
     const struct queue *queue;
     const struct job *job; /* only if that sets itself apart */
@@ -46,6 +47,14 @@ struct diagnosis {
     struct text message;
 };
 
+/* When a lane's first unit may next bid: see preemption.h. Zeroed, it may at once. */
+struct bid_schedule {
+    uint64_t epoch; /* at the last failure */
+    millis failed_at;
+    millis backoff;
+    millis retry_at; /* even if nothing changes */
+};
+
 struct lane {
     struct lane_key key;
     struct heap units;
@@ -63,6 +72,7 @@ struct lane {
     millis reserve_after;
     millis reserve_backoff;
     bool awaits_share;
+    struct bid_schedule bid;
 
     /* What its units are told while it sleeps: see reports.h. */
     struct diagnosis diagnosis;

@@ -51,6 +51,9 @@ void pipeline_assemble(struct pipeline *pipeline, const struct profile *profile,
                        const struct world *world, void **states, struct arena *arena)
 {
     *pipeline = (struct pipeline){.profile = profile, .world = world, .states = states};
+    pipeline->checks_all_resources =
+        atoms_contain(&profile->filters, atom_find("NodeResourcesFit")) &&
+        !profile->ignored_resources.count && !profile->ignored_resource_groups.count;
     for (size_t scope = 0; scope < SCOPE_COUNT; scope++) {
         pipeline->filters[scope].items = arena_alloc(arena, plugin_count, sizeof(struct stage));
         pipeline->scores[scope].items =
@@ -135,14 +138,6 @@ size_t pipeline_capacity(const struct pipeline *pipeline, const struct shape *sh
         capacity = MIN(capacity, most);
     }
     return capacity;
-}
-
-bool pipeline_checks_all_resources(const struct pipeline *pipeline)
-{
-    const struct profile *profile = pipeline->profile;
-
-    return atoms_contain(&profile->filters, atom_find("NodeResourcesFit")) &&
-           !profile->ignored_resources.count && !profile->ignored_resource_groups.count;
 }
 
 bool stage_prepare_score(const struct stage *stage, const struct query *query)

@@ -27,6 +27,7 @@ struct pipeline {
     void **states;
     struct stages filters[SCOPE_COUNT];
     struct stages scores[SCOPE_COUNT];
+    bool checks_all_resources; /* no pod passes on a node that lacks any of what it asks for */
 };
 
 /* One for each row of the plugin table. The world's cluster must be empty at both calls. */
@@ -59,8 +60,6 @@ bool stages_pass_node(const struct stages *filters, const struct shape *shape,
                       const struct pod *pod, int node, struct text *refusal);
 /* How many pods of the shape a node that passes the SCOPE_NODE filters could take, at most. */
 size_t pipeline_capacity(const struct pipeline *pipeline, const struct shape *shape, int node);
-/* Whether every request must fit in what the node has left. */
-bool pipeline_checks_all_resources(const struct pipeline *pipeline);
 
 /* False if the score has nothing to say, or applies to no node. */
 bool stage_prepare_score(const struct stage *stage, const struct query *query);

@@ -17,6 +17,11 @@ static struct ranking *find_ranking(struct placer *placer, const struct shape *s
     return rankings_get(&placer->rankings, shape, placer_pipeline(placer, shape, pipeline));
 }
 
+bool placer_guard(const struct placer *placer, const struct pod *pod, struct bitmap *nodes)
+{
+    return placer->guard && placer->guard(placer->guard_context, pod, nodes);
+}
+
 /* The ranking's feasible nodes that also pass the SCOPE_CLUSTER filters and lie within the
  * request's bounds: the ranking's own bitmap if nothing narrows it. */
 static const struct bitmap *find_candidates(struct placer *placer, const struct request *request,
@@ -46,6 +51,10 @@ static const struct bitmap *find_candidates(struct placer *placer, const struct 
         }
         stage_filter_all(stage, &query, candidates, NULL);
     }
+    if (!narrowed && placer->guard)
+        bitmap_copy(candidates, &ranking->feasible);
+    if (placer_guard(placer, request->pod, candidates))
+        narrowed = placer->hindered = true;
     return narrowed ? candidates : &ranking->feasible;
 }
 
@@ -117,6 +126,12 @@ const struct ranking *placer_ranking(struct placer *placer, const struct shape *
     return find_ranking(placer, shape, pipeline);
 }
 
+const struct bitmap *placer_screened(struct placer *placer, const struct shape *shape,
+                                     const struct pipeline *pipeline)
+{
+    return &find_ranking(placer, shape, pipeline)->screen->passing;
+}
+
 void placer_find_hopeful(struct placer *placer, const struct request *request, struct bitmap *out)
 {
     const struct ranking *ranking = find_ranking(placer, request->pod->shape, request->pipeline);
@@ -136,6 +151,7 @@ void placer_find_hopeful(struct placer *placer, const struct request *request, s
         else if (plan == FILTER_RUN && stage->plugin->rule_out)
             stage->plugin->rule_out(&query, out, NULL);
     }
+    placer_guard(placer, request->pod, out);
 }
 
 bool placer_fits(struct placer *placer, const struct request *request, int node)
@@ -189,6 +205,11 @@ static void count_objections(struct placer *placer, const struct request *reques
                 stage_filter_all(stage, &query, &placer->candidates, why);
         }
     }
+
+    size_t unguarded = bitmap_count(&placer->candidates);
+
+    if (placer_guard(placer, request->pod, &placer->candidates))
+        objections_add(why, GUARDED, NULL, unguarded - bitmap_count(&placer->candidates));
 }
 
 uint64_t placer_diagnose(struct placer *placer, const struct request *request, struct text *message)

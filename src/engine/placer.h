@@ -12,9 +12,13 @@ struct placer {
     VECTOR(double) totals;
     struct text refusal;
     bool hindered; /* whether a SCOPE_CLUSTER filter had a say in the last choice */
+    /* If set, it is the last filter. It clears nodes, and returns true if it cleared any. */
+    bool (*guard)(void *context, const struct pod *pod, struct bitmap *nodes);
+    void *guard_context;
 };
 
 #define OUTSIDE_BOUNDS "node(s) were outside the gang's topology domain"
+#define GUARDED "node(s) were being cleared for a pod that this one would stand in the way of"
 
 /* All borrowed. */
 struct request {
@@ -34,9 +38,14 @@ const struct bitmap *placer_candidates(struct placer *placer, const struct reque
 /* What the filters and scores below SCOPE_CLUSTER say of the shape; valid for as long. */
 const struct ranking *placer_ranking(struct placer *placer, const struct shape *shape,
                                      const struct pipeline *pipeline);
+/* The nodes that pass its SCOPE_RULES filters; valid for as long. */
+const struct bitmap *placer_screened(struct placer *placer, const struct shape *shape,
+                                     const struct pipeline *pipeline);
 /* Sets *out to the nodes that might take the pod if other pods left them. */
 void placer_find_hopeful(struct placer *placer, const struct request *request, struct bitmap *out);
-/* Whether one of those nodes takes the pod as things stand. Uses no cache. */
+/* Applies the guard, if there is one. True if that cleared any of the nodes. */
+bool placer_guard(const struct placer *placer, const struct pod *pod, struct bitmap *nodes);
+/* Whether a hopeful node takes the pod as things stand. Uses no cache. */
 bool placer_fits(struct placer *placer, const struct request *request, int node);
 /* False if no pod of this shape fits anywhere, whatever else is true of it. */
 bool placer_has_room(struct placer *placer, const struct shape *shape,

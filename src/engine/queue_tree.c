@@ -280,6 +280,7 @@ static void destroy(struct engine *engine, struct queue *queue)
     arena_free(&queue->arena);
     account_free(&queue->quota.account);
     tally_free(&queue->reported);
+    tally_free(&queue->demand);
     free(queue);
 }
 

@@ -58,6 +58,7 @@ struct queue {
     struct tally withheld; /* the guarantees that its children keep from each other */
     size_t jobs;
     struct stakes stakes;
+    struct tally demand;   /* used, or waited for; only for entitlement.c */
     struct tally reported; /* the usage last put in its object's status */
     bool status_owed;
 };

@@ -191,21 +191,15 @@ struct overdraft quota_check_unit(struct engine *engine, const struct unit *unit
         return quota_check(engine, unit_task(unit)->job, &unit_task(unit)->pod->shape->request);
 
     const struct gang *gang = unit_gang(unit);
-    struct tally sum = {0};
     struct arena arena = {0};
 
     if (!job_is_limited(gang->job))
         return (struct overdraft){0};
-    VECTOR_EACH (member, &gang->crew->members) {
-        if (!member->spare)
-            tally_add(&sum, &member->task->pod->shape->request, 1);
-    }
 
-    struct resources request = tally_to_resources(&sum, &arena);
+    struct resources request = crew_least_request(gang->crew, &arena);
     struct overdraft overdraft = quota_check(engine, gang->job, &request);
 
     arena_free(&arena);
-    tally_free(&sum);
     return overdraft;
 }
 

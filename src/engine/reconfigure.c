@@ -94,6 +94,7 @@ static void start_everything(struct engine *engine)
         task_resume(engine, task);
     }
     queue_tree_prune_all(engine, false);
+    engine->preemption.lowest_known = false;
     engine->queues_stale = false;
     engine->usage_changed = true;
     engine->admissions.stale = true;

@@ -2,6 +2,8 @@
 
 #include <assert.h>
 
+#include "base/hash.h"
+
 /* A cause that flaps must not rewrite the status of a whole backlog each time. */
 #define ANNOUNCEMENT_INTERVAL SECONDS(10)
 /* Diagnosing a gang means placing much of it, and each pod that ends may call for that. */
@@ -67,17 +69,19 @@ struct telling {
 static bool tell_task(struct telling *telling, struct task *task)
 {
     const struct diagnosis *diagnosis = telling->diagnosis;
+    atom node = diagnosis->reason == REASON_VICTIMS ? task->nominated : NULL;
+    uint64_t cause = node ? hash_string(node, diagnosis->cause) | 1 : diagnosis->cause;
 
-    if (task->unit.told_cause == diagnosis->cause)
+    if (task->unit.told_cause == cause)
         return true;
     if (!telling->limit)
         return false;
     telling->limit--;
-    task->unit.told_cause = diagnosis->cause;
+    task->unit.told_cause = cause;
     if (!telling->message)
         telling->message = arena_copy(&telling->out->arena, text_string(&diagnosis->message));
 
-    struct effect effect = {EFFECT_WAITING, task->pod, .reason = diagnosis->reason,
+    struct effect effect = {EFFECT_WAITING, task->pod, node, .reason = diagnosis->reason,
                             .message = telling->message};
 
     vector_push(&telling->out->list, effect);
@@ -93,6 +97,15 @@ static bool tell_unit(struct telling *telling, const struct unit *unit)
             return false;
     }
     return true;
+}
+
+void reports_tell_now(struct engine *engine, const struct unit *unit, struct effects *out)
+{
+    struct diagnosis diagnosis = {0};
+
+    diagnose_unit(engine, unit, &diagnosis);
+    tell_unit(&(struct telling){&diagnosis, NULL, SIZE_MAX, out}, unit);
+    text_free(&diagnosis.message);
 }
 
 void reports_emit(struct engine *engine, size_t limit, struct effects *out)

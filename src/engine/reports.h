@@ -9,6 +9,8 @@
 
 /* Appends at most `limit` effects. What doesn't fit is kept for a later call. */
 void reports_emit(struct engine *engine, size_t limit, struct effects *out);
+/* Tells the unit's pods of its cause at once, whatever the limits. */
+void reports_tell_now(struct engine *engine, const struct unit *unit, struct effects *out);
 /* Why the unit, which must not fit, waits as things stand. */
 void diagnose_unit(struct engine *engine, const struct unit *unit, struct diagnosis *out);
 /* The same for one pod, with the holds shown to its unit. Returns the cause, as placer_diagnose. */

@@ -95,6 +95,30 @@ static bool shares_a_failure(const struct member_kind *kind, const struct task *
     return kind->out_of_room || (kind->failed && pods_fare_alike(kind->failed->pod, task->pod));
 }
 
+/* The node comes first, since pods that are removed for room may free quota as well. */
+static void place_member(struct search *search, const struct member *member,
+                         const struct bitmap *within, struct manner manner)
+{
+    struct clearer *clearer = search->clearing.clearer;
+    struct txn *txn = &search->engine->txn;
+    size_t mark = txn_mark(txn);
+    bool affordable = search_can_afford(search, member->task);
+
+    if (!affordable && !(clearer && clearer->afford))
+        return;
+
+    int node = find_node(search, member, within, manner);
+
+    if (node == NO_NODE)
+        return;
+    if (affordable || clearer->afford(clearer, member->task)) {
+        search_place(search, member, node);
+    } else {
+        txn_undo(txn, mark);
+        search->crew->kinds.items[member->kind].failed = member->task;
+    }
+}
+
 static void pass(struct search *search, const struct bitmap *within, struct manner manner,
                  bool last_chance)
 {
@@ -112,15 +136,9 @@ static void pass(struct search *search, const struct bitmap *within, struct mann
 
         if (!shortfall || (left-- < shortfall && last_chance))
             return;
-        if (member_is_placed(member) || !crew_wants(crew, member) ||
-            (manner.only && kind != manner.only) || shares_a_failure(kind, member->task) ||
-            !search_can_afford(search, member->task))
-            continue;
-
-        int node = find_node(search, member, within, manner);
-
-        if (node != NO_NODE)
-            search_place(search, member, node);
+        if (!member_is_placed(member) && crew_wants(crew, member) &&
+            (!manner.only || kind == manner.only) && !shares_a_failure(kind, member->task))
+            place_member(search, member, within, manner);
     }
 }
 

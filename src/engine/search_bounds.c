@@ -34,7 +34,7 @@ static bool has_enough_of(const struct crew *crew, const struct column *column,
     VECTOR_EACH (kind, &crew->kinds) {
         int64_t each = resources_get(&kind->example->pod->shape->request, column->name);
 
-        if (pipeline_checks_all_resources(kind->example->pipeline))
+        if (kind->example->pipeline->checks_all_resources)
             wanted = saturating_add(wanted, saturating_multiply(each, (int64_t)kind->mandatory));
     }
     for (int node = bitmap_next(nodes, 0); wanted > 0 && node >= 0;

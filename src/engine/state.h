@@ -6,6 +6,7 @@
 #include "engine/gang.h"
 #include "engine/job.h"
 #include "engine/news.h"
+#include "engine/preemption.h"
 #include "engine/task.h"
 #include "engine/unit_hold.h"
 #include "ledger/txn.h"
@@ -55,6 +56,7 @@ struct engine {
     struct map replacements;   /* the first hold of each chain, by key */
     bool sure_starts_known;    /* see reservation.h */
     bool reservation_on_offer; /* a share of the cluster may have come free */
+    struct preemption preemption;
     struct effects incidents;
 
     struct txn txn; /* empty between attempts */

@@ -10,6 +10,11 @@ enum {
     LANES_REVIEWED_PER_ATTEMPT = 8
 };
 
+/* A search for victims may look at every pod, so it counts as this many attempts. */
+enum {
+    ATTEMPTS_PER_SEARCH = 64
+};
+
 /* Brings the lanes up to date with all that has happened. */
 static void catch_up(struct engine *engine, struct effects *out)
 {
@@ -17,6 +22,8 @@ static void catch_up(struct engine *engine, struct effects *out)
     gangs_settle(engine, out);
     engine->admissions.stale |= engine->news.causes_changed;
     admissions_review(engine);
+    gangs_settle(engine, out);
+    preemption_review(engine);
     gangs_settle(engine, out);
     if (!news_is_empty(&engine->news))
         news_deliver(&engine->news, &engine->world.cluster, &engine->lanes, &engine->placer);
@@ -42,10 +49,13 @@ static bool place_units(struct engine *engine, struct step_limits limits, struct
         if (!limits.attempts--)
             return true;
 
-        size_t placed = attempt_unit(engine, unit, out);
+        size_t searches = engine->preemption.searches;
+        size_t writes = attempt_unit(engine, unit, out);
 
-        limits.binds -= MIN(placed, limits.binds);
-        if (must_settle)
+        searches = engine->preemption.searches - searches;
+        limits.binds -= MIN(writes, limits.binds);
+        limits.attempts -= MIN(searches * ATTEMPTS_PER_SEARCH, limits.attempts);
+        if (must_settle || searches)
             gangs_settle(engine, out);
         /* A placement can let in a pod that needs it as a neighbour, or free room that was held. */
         since_news += LANES_REVIEWED_PER_ATTEMPT;
@@ -66,6 +76,7 @@ bool engine_step(struct engine *engine, millis now, struct step_limits limits, s
         return false;
 
     reconfigure_if_stale(engine);
+    engine->preemption.demand_known = false;
     catch_up(engine, out);
     queues_review_usage(engine, out);
 

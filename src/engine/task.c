@@ -1,10 +1,13 @@
 #include "engine/gang_start.h"
+#include "engine/leavers.h"
+#include "engine/nomination.h"
 #include "engine/profiles.h"
 #include "engine/quota.h"
 #include "engine/reconfigure.h"
 
 #define FIRST_BACKOFF SECONDS(1)
 #define LONGEST_BACKOFF SECONDS(30)
+#define SPARED_AFTER_FAILED_EVICTION SECONDS(60)
 
 struct task *task_find(const struct engine *engine, const char *uid)
 {
@@ -43,6 +46,7 @@ void task_wait_alone(struct engine *engine, struct task *task)
     task->unit.due = wait_limit_ends(engine, task->unit.job_created, gang);
     task->unit.repair = gang && gang->unit.repair;
     key.repair = task->unit.repair;
+    key.never_preempts = pod->never_preempts;
     if (gang && (gang_locality(gang) || gang_declares_members(gang) || task->unit.repair)) {
         key.gang = gang;
         key.role = pod->membership->role;
@@ -101,6 +105,7 @@ static void release_room(struct engine *engine, struct task *task)
     cluster_release(&engine->world.cluster, &task->allocation);
     quotas_note_release(engine, task->job);
     engine->sure_starts_known = false;
+    preemption_note_room(engine, task);
 }
 
 static void take_room(struct engine *engine, struct task *task, const char *node, bool bound)
@@ -109,6 +114,7 @@ static void take_room(struct engine *engine, struct task *task, const char *node
     task->allocation.bound = bound;
     engine->usage_changed = true;
     news_of_pod(&engine->news, task->pod);
+    preemption_note_room(engine, task);
 }
 
 /* Policy */
@@ -182,6 +188,7 @@ static struct task *create_task(struct engine *engine, struct pod *pod)
     if (pod->node_name && !pod_finished(pod))
         take_room(engine, task, pod->node_name, true);
     requeue(engine, task);
+    nomination_read(engine, task);
     return task;
 }
 
@@ -220,6 +227,11 @@ static void update_task(struct engine *engine, struct task *task, struct pod *po
     task->allocation.bound = bound;
     if (changed || task->pipeline != old_pipeline)
         requeue(engine, task);
+    if (pod->nominated_node != old->nominated_node)
+        nomination_read(engine, task);
+    if (node && (pod->consent != old->consent || pod->protected_for != old->protected_for ||
+                 pod->deletion_due != old->deletion_due))
+        preemption_note_change(engine);
     atom_release(node);
     object_free(&old->object);
 }
@@ -251,6 +263,7 @@ void task_remove(struct engine *engine, struct task *task)
     gang_withdraw(engine, task);
     release_room(engine, task);
     job_withdraw(engine, task);
+    nomination_forget(engine, task);
     map_remove_string(&engine->tasks_by_uid, task->pod->object.uid);
     list_remove(&engine->tasks, &task->link);
     object_free(&task->pod->object);
@@ -314,6 +327,7 @@ void task_evict(struct engine *engine, struct task *task, const struct task *cla
                             .message = message, .claimant = claimant ? claimant->pod : NULL};
 
     task->evicting = true;
+    leavers_note(engine, task);
     if (task->gang)
         gang_disturb(engine, task->gang);
     vector_push(&out->list, effect);
@@ -322,6 +336,8 @@ void task_evict(struct engine *engine, struct task *task, const struct task *cla
 void task_eviction_failed(struct engine *engine, struct task *task)
 {
     task->evicting = false;
+    task->spared_until = engine->now + SPARED_AFTER_FAILED_EVICTION;
+    preemption_note_room(engine, task);
     if (task->gang)
         gang_disturb(engine, task->gang);
 }

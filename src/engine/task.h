@@ -26,6 +26,10 @@ struct task {
     struct link in_gang;
     struct binding *binding; /* while it has room and waits for volumes */
     millis placed_at;        /* when berth placed it, or first saw it bound */
+    atom nominated;          /* a reference: the node that is being cleared for it, or NULL */
+    struct link as_nominee;
+    struct link as_leaver;
+    millis spared_until; /* after a failure to delete it */
     uint32_t bind_failures;
     bool arrived;     /* its gang has counted it as having had room */
     bool evicting;    /* berth has asked for its deletion */

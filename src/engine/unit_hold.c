@@ -1,5 +1,6 @@
 #include "engine/crew.h"
 #include "engine/incidents.h"
+#include "engine/nomination.h"
 #include "engine/quota.h"
 #include "engine/reservation.h"
 #include "model/pod_set.h"
@@ -10,6 +11,8 @@ static void expire(struct engine *engine, struct timer *timer)
 
     if (hold->kind == HOLD_RESERVATION)
         reservation_review(engine, hold);
+    else if (hold->kind == HOLD_EVICTION)
+        nomination_cancel(engine, hold->unit);
     else
         hold_drop(engine, hold, "it expired");
 }
@@ -30,8 +33,14 @@ static struct unit_hold *create(struct engine *engine, enum hold_kind kind,
 struct unit_hold *hold_create(struct engine *engine, enum hold_kind kind, struct unit *unit,
                               millis until)
 {
+    return hold_create_ranked(engine, kind, unit, unit_standing(unit), until);
+}
+
+struct unit_hold *hold_create_ranked(struct engine *engine, enum hold_kind kind, struct unit *unit,
+                                     struct standing standing, millis until)
+{
     hold_drop(engine, unit->hold, "it was replaced");
-    unit->hold = create(engine, kind, unit_standing(unit), until);
+    unit->hold = create(engine, kind, standing, until);
     unit->hold->unit = unit;
     unit->hold->hold.payer = &unit_job(unit)->payer;
     return unit->hold;
@@ -110,9 +119,12 @@ void hold_drop(struct engine *engine, struct unit_hold *hold, const char *why)
     if (hold->kind == HOLD_RESERVATION) {
         incidents_of_reservation(engine, hold, INCIDENT_UNRESERVED, why);
         engine->reservation_on_offer = true;
+    } else if (hold->kind == HOLD_EVICTION) {
+        nomination_note_lost_hold(engine, hold);
     } else if (hold->kind == HOLD_REPLACEMENT) {
         unchain_replacement(engine, hold);
     }
+    preemption_note_change(engine);
     if (hold->unit) {
         quotas_note_release(engine, unit_job(hold->unit));
         hold->unit->hold = NULL;
@@ -227,8 +239,13 @@ void holds_show_to(struct engine *engine, const struct unit *unit)
         unit->of_gang ? NULL : hold_with_seat_for(engine, unit_task(unit));
     struct viewer viewer = {unit_standing(unit), .gone_by = NEVER};
 
-    if (!own)
+    if (unit_is_nominated(unit)) {
         own = unit->hold;
+        viewer.standing.firm = true;
+        viewer.heeds_all_firm = viewer.heeds_no_reservation = own->reclaimed;
+    } else if (!own) {
+        own = unit->hold;
+    }
     if (own)
         viewer.own = &own->hold;
     if (run_limit_of(unit)) {

@@ -10,6 +10,7 @@ struct task;
 
 enum hold_kind {
     HOLD_RESERVATION, /* room that a waiting unit needs, as pods end */
+    HOLD_EVICTION,    /* room that has been cleared for a waiting unit: see nomination.h */
     HOLD_MEMBERS,     /* for members of a started gang that are declared, or whose bind failed */
     HOLD_REPLACEMENT, /* the place of a deleted pod, for the next with its key */
 };
@@ -24,6 +25,8 @@ struct unit_hold {
     size_t node_count;
     double shortage; /* when last measured */
 
+    bool reclaimed; /* an eviction's: its claim rests on its queue's share, not on its priority */
+
     /* A replacement's. Holds with one key form a chain. */
     struct replacement_key {
         atom namespace;
@@ -35,6 +38,9 @@ struct unit_hold {
 /* Replaces any hold that the unit has. It starts with no seats. */
 struct unit_hold *hold_create(struct engine *engine, enum hold_kind kind, struct unit *unit,
                               millis until);
+/* The same, with a standing other than the unit's. */
+struct unit_hold *hold_create_ranked(struct engine *engine, enum hold_kind kind, struct unit *unit,
+                                     struct standing standing, millis until);
 /* Accepts NULL. `why` ends the sentence of an Unreserved event. */
 void hold_drop(struct engine *engine, struct unit_hold *hold, const char *why);
 /* Gives up what is held on a node that is about to go, or no longer suits the holders. */
@@ -51,6 +57,12 @@ void hold_give_seat(struct engine *engine, struct unit_hold *hold, const struct 
 
 /* Sets the ledger to what the unit should see. */
 void holds_show_to(struct engine *engine, const struct unit *unit);
+
+/* Whether the unit holds seats for the very crew that it waits with. */
+static inline bool unit_holds_for_its_crew(const struct unit *unit)
+{
+    return unit->hold && unit->hold->kind != HOLD_MEMBERS;
+}
 
 static inline struct unit_hold *unit_hold_of(const struct hold *hold)
 {

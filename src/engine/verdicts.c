@@ -77,6 +77,20 @@ static void turn_down_outsiders(struct hearing *hearing)
     bitmap_free(&outside);
 }
 
+static void hear_guard(struct hearing *hearing, const struct placer *placer)
+{
+    struct bitmap kept = {0};
+    struct bitmap guarded = {0};
+
+    bitmap_copy(&kept, &hearing->feasible);
+    bitmap_copy(&guarded, &hearing->feasible);
+    placer_guard(placer, hearing->request->pod, &kept);
+    bitmap_and_not(&guarded, &kept);
+    turn_down_all(hearing, &guarded, GUARDED);
+    bitmap_free(&kept);
+    bitmap_free(&guarded);
+}
+
 /* A plugin that a profile uses twice is shown once, with the sum. */
 static void add_score(struct node_verdict *verdict, const char *plugin, double score)
 {
@@ -132,6 +146,7 @@ void verdicts_collect(struct placer *placer, const struct request *request, stru
     }
     bitmap_copy(&hearing.feasible, &cluster->present);
     hear_filters(&hearing);
+    hear_guard(&hearing, placer);
     if (request->within)
         turn_down_outsiders(&hearing);
     BITMAP_EACH (node, &hearing.feasible) {

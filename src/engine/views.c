@@ -67,6 +67,7 @@ static void explain_waiting(struct engine *engine, struct task *task, struct are
             out->node = arena_copy(arena, engine->world.cluster.sites[node]->name);
             return;
         }
+        out->preemption = preemption_explain(engine, unit, arena);
     }
     diagnose_unit(engine, unit, &diagnosis);
     out->reason = diagnosis.reason;

@@ -88,11 +88,13 @@ static void show_each(struct holds *holds, const struct viewer *viewer)
     VECTOR_EACH (item, &holds->ranked) {
         struct hold *hold = *item;
         bool ahead = outranks(hold, &viewer->standing);
-        bool excused = hold == viewer->own || viewer->gone_by <= hold->sure_start;
+        bool heeded = ahead || (viewer->heeds_all_firm && hold->standing.firm);
+        bool excused = hold == viewer->own || viewer->gone_by <= hold->sure_start ||
+                       (viewer->heeds_no_reservation && hold->is_reservation);
 
         holds->applied_count += ahead;
-        holds->ragged |= ahead && excused;
-        set_applied(holds, hold, ahead && !excused);
+        set_applied(holds, hold, heeded && !excused);
+        holds->ragged |= hold->applied != ahead;
     }
 }
 
@@ -100,8 +102,8 @@ void holds_show(struct holds *holds, const struct viewer *viewer)
 {
     struct hold **ranked = holds->ranked.items;
 
-    if (holds->ragged || viewer->gone_by != NEVER ||
-        (viewer->own && outranks(viewer->own, &viewer->standing))) {
+    if (holds->ragged || viewer->gone_by != NEVER || viewer->heeds_all_firm ||
+        viewer->heeds_no_reservation || (viewer->own && outranks(viewer->own, &viewer->standing))) {
         show_each(holds, viewer);
         return;
     }
@@ -111,6 +113,12 @@ void holds_show(struct holds *holds, const struct viewer *viewer)
     while (holds->applied_count < holds->ranked.count &&
            outranks(ranked[holds->applied_count], &viewer->standing))
         set_applied(holds, ranked[holds->applied_count++], true);
+}
+
+void holds_excuse(struct holds *holds, struct hold *hold)
+{
+    set_applied(holds, hold, false);
+    holds->ragged = true;
 }
 
 void holds_hide(struct holds *holds)

@@ -41,6 +41,9 @@ struct viewer {
     struct standing standing;
     const struct hold *own; /* may be NULL */
     millis gone_by;         /* NEVER unless it is sure to end */
+    /* For a viewer whose claim doesn't rest on its rank. */
+    bool heeds_all_firm;
+    bool heeds_no_reservation;
 };
 
 struct holds {
@@ -60,6 +63,8 @@ void holds_remove_seat(struct holds *holds, struct hold *hold, size_t index);
 
 /* Sets the columns to what this viewer should see. */
 void holds_show(struct holds *holds, const struct viewer *viewer);
+/* Takes one more hold out of the present view. */
+void holds_excuse(struct holds *holds, struct hold *hold);
 /* Sets them to what is there with no hold at all. */
 void holds_hide(struct holds *holds);
 bool holds_audit(const struct holds *holds, struct error *error);

@@ -1,6 +1,7 @@
 #include "support/sim.h"
 
 #include "codec/document.h"
+#include "codec/time.h"
 #include "dialect/berth/start_mark.h"
 #include "dialect/config.h"
 
@@ -302,15 +303,28 @@ static void note_effect(struct sim *sim, const char *pod, const struct effect *e
 struct write {
     enum effect_type type;
     const char *pod;
+    const char *node;
 };
+
+static void show_nomination(struct sim *sim, struct write write)
+{
+    if (!string_equal(sim_get_pod(sim, write.pod)->nominated_node, write.node))
+        sim_patch(sim, "Pod", write.pod, "status: {nominatedNodeName: %s}",
+                  write.node ? write.node : "null");
+}
 
 /* Does what the API server would. */
 static void carry_out(struct sim *sim, struct write write)
 {
+    char deadline[TIME_TEXT_SIZE];
+
+    if (write.type == EFFECT_WAITING)
+        show_nomination(sim, write);
     if (write.type == EFFECT_BIND && !sim->hold_binds)
         sim_confirm_bind(sim, write.pod);
     else if (write.type == EFFECT_EVICT)
-        sim_patch(sim, "Pod", write.pod, "metadata: {deletionTimestamp: '2026-01-01T00:00:00Z'}");
+        sim_patch(sim, "Pod", write.pod, "metadata: {deletionTimestamp: '%s'}",
+                  time_format(sim->now + SECONDS(30), deadline));
     else if (write.type == EFFECT_FAIL)
         sim_patch(sim, "Pod", write.pod, "status: {phase: Failed}");
 }
@@ -333,8 +347,8 @@ size_t sim_step_within(struct sim *sim, struct step_limits limits)
     audit(sim);
     /* Effects borrow the engine's pods, so all are read before any is answered. */
     VECTOR_EACH (effect, &effects.list) {
-        struct write write = {effect->type,
-                              effect->pod ? name_of(sim, &effect->pod->object) : NULL};
+        struct write write = {effect->type, effect->pod ? name_of(sim, &effect->pod->object) : NULL,
+                              arena_copy(&effects.arena, effect->node)};
 
         note_effect(sim, write.pod, effect);
         vector_push(&writes, write);

@@ -1,0 +1,254 @@
+#include "engine/nomination.h"
+
+#include "engine/leavers.h"
+#include "engine/seating.h"
+
+enum {
+    /* The highest priority that a user can give. */
+    RECLAIMED_RANK = 1000000000
+};
+
+/* A backstop: the unit then plans again, and reckons on the same pods leaving if they still are. */
+#define LONGEST_HOLD SECONDS(3600)
+
+static void update_guard(struct engine *engine, int change)
+{
+    engine->preemption.nominations += (size_t)change;
+    engine->placer.guard = engine->preemption.nominations ? nominations_guard : NULL;
+    engine->placer.guard_context = engine;
+}
+
+static atom role_name(const struct crew *crew, const struct member *member)
+{
+    size_t role = crew->kinds.items[member->kind].role;
+
+    return member->absent ? crew->gang->rules->roles.items[role].name : NULL;
+}
+
+/* Granting and cancelling */
+
+void nomination_grant(struct engine *engine, const struct crew *crew, const int *seats,
+                      bool reclaimed)
+{
+    struct unit *unit = crew->unit;
+    struct standing standing = unit_standing(unit);
+
+    if (reclaimed)
+        standing.priority = MAX(standing.priority, RECLAIMED_RANK);
+    if (!unit->of_gang) {
+        struct lane_key key = unit->lane->key;
+
+        key.only = unit;
+        lanes_join(&engine->lanes, unit, &key);
+    }
+
+    struct unit_hold *hold =
+        hold_create_ranked(engine, HOLD_EVICTION, unit, standing, engine->now + LONGEST_HOLD);
+
+    hold->reclaimed = reclaimed;
+    VECTOR_EACH (member, &crew->members) {
+        struct task *task = member->task;
+        struct seat seat = {seats[member->seniority], task->pod->shape, role_name(crew, member),
+                            member->absent ? NULL : &task->allocation};
+        bool seated = seat.node != NO_NODE;
+
+        if (seated)
+            holds_add_seat(&engine->holds, &hold->hold, seat);
+        if (!member->absent)
+            atom_assign(&task->nominated,
+                        seated ? engine->world.cluster.sites[seat.node]->name : NULL);
+    }
+    update_guard(engine, 1);
+    preemption_note_change(engine);
+    lane_set_state(&engine->lanes, unit->lane, LANE_AWAKE);
+    lane_tell_again(unit);
+}
+
+void nomination_forget(struct engine *engine, struct task *task)
+{
+    atom_assign(&task->nominated, NULL);
+    list_discard(&engine->preemption.nominees, &task->as_nominee);
+}
+
+void nomination_cancel(struct engine *engine, struct unit *unit)
+{
+    if (!unit_is_nominated(unit))
+        return;
+    VECTOR_EACH (seat, &unit->hold->hold.seats) {
+        if (seat->claimant)
+            nomination_forget(engine, allocation_task(seat->claimant));
+    }
+    hold_drop(engine, unit->hold, "");
+}
+
+/* Taking the seats */
+
+static int nominated_node(const struct engine *engine, const struct task *task)
+{
+    const struct site *site =
+        task->nominated ? cluster_find_site(&engine->world.cluster, task->nominated) : NULL;
+
+    return site ? site->index : NO_NODE;
+}
+
+/* Gives each stand-in of the kind the next seat that was held for its role. */
+static void seat_the_absent(const struct crew *crew, size_t kind, int *seats)
+{
+    const struct hold *hold = &crew->unit->hold->hold;
+    size_t next = 0;
+
+    VECTOR_EACH (member, &crew->members) {
+        if (!member->absent || member->kind != kind)
+            continue;
+        while (next < hold->seats.count && hold->seats.items[next].role != role_name(crew, member))
+            next++;
+        if (next < hold->seats.count)
+            seats[member->seniority] = hold->seats.items[next++].node;
+    }
+}
+
+/* The caller frees them. */
+static int *find_seats(const struct engine *engine, const struct crew *crew)
+{
+    int *seats = xcalloc(crew->members.count, sizeof(*seats));
+
+    VECTOR_EACH (member, &crew->members)
+        seats[member->seniority] = nominated_node(engine, member->task);
+    for (size_t kind = 0; unit_is_nominated(crew->unit) && kind < crew->kinds.count; kind++)
+        seat_the_absent(crew, kind, seats);
+    return seats;
+}
+
+bool nomination_take_seats(struct engine *engine, struct crew *crew)
+{
+    size_t mark = txn_mark(&engine->txn);
+    int *seats = find_seats(engine, crew);
+    bool seated = seats_keep_locality(engine, crew, seats) && crew_take_seats(engine, crew, seats);
+
+    if (!seated) {
+        txn_undo(&engine->txn, mark);
+        crew_recount(crew);
+    }
+    free(seats);
+    return seated;
+}
+
+/* Restoring */
+
+static void list_nominee(struct engine *engine, struct task *task)
+{
+    struct list *nominees = &engine->preemption.nominees;
+
+    if (task->nominated && !list_holds(nominees, &task->as_nominee))
+        list_append(nominees, &task->as_nominee);
+}
+
+void nomination_read(struct engine *engine, struct task *task)
+{
+    if (task->unit.told_cause || task->nominated == task->pod->nominated_node || !task_waits(task))
+        return;
+    atom_assign(&task->nominated, task->pod->nominated_node);
+    list_nominee(engine, task);
+}
+
+void nomination_note_lost_hold(struct engine *engine, const struct unit_hold *hold)
+{
+    VECTOR_EACH (seat, &hold->hold.seats) {
+        if (seat->claimant)
+            list_nominee(engine, allocation_task(seat->claimant));
+    }
+    update_guard(engine, -1);
+    news_of_object(&engine->news); /* for those whom the guard kept out */
+    if (hold->unit->lane) {
+        hold->unit->lane->bid = (struct bid_schedule){0};
+        lane_tell_again(hold->unit);
+        if (hold->unit->lane->state != LANE_BARRED)
+            lane_set_state(&engine->lanes, hold->unit->lane, LANE_AWAKE);
+    }
+}
+
+/* NULL if the task is in no unit that could hold room now. */
+static struct unit *unit_to_restore(struct task *task)
+{
+    if (!task_is_ready(task) || !task->nominated)
+        return NULL;
+    if (task->unit.lane)
+        return &task->unit;
+
+    struct gang *gang = task->gang;
+
+    return gang->crew && !(gang->unit.hold && gang->unit.hold->kind == HOLD_MEMBERS) ? &gang->unit
+                                                                                     : NULL;
+}
+
+static void restore(struct engine *engine, struct unit *unit)
+{
+    struct crew *lone = unit->of_gang ? NULL : crew_of_one(unit_task(unit));
+    const struct crew *crew = lone ? lone : unit_gang(unit)->crew;
+    int *seats = find_seats(engine, crew);
+
+    nomination_grant(engine, crew, seats, engine->policy->preemption.reclaim);
+    free(seats);
+    crew_free(lone);
+}
+
+bool nominations_restore(struct engine *engine)
+{
+    struct list *nominees = &engine->preemption.nominees;
+    bool any = false;
+
+    while (nominees->count) {
+        struct task *task = LIST_FIRST_ITEM(nominees, struct task, as_nominee);
+        struct unit *unit = unit_to_restore(task);
+
+        list_remove(nominees, &task->as_nominee);
+        if (!unit) {
+            nomination_forget(engine, task);
+        } else if (!unit_is_nominated(unit)) {
+            restore(engine, unit);
+            any = true;
+        }
+    }
+    return any;
+}
+
+/* Verifying */
+
+static bool still_stands(struct engine *engine, struct unit *unit, millis *first_stuck)
+{
+    struct crew *lone = unit->of_gang ? NULL : crew_of_one(unit_task(unit));
+    struct crew *crew = lone ? lone : unit_gang(unit)->crew;
+    size_t mark = txn_mark(&engine->txn);
+
+    if (!crew)
+        return false;
+    holds_show_to(engine, unit);
+
+    millis stuck = leavers_lift(engine, unit->priority);
+    bool stands = nomination_take_seats(engine, crew);
+
+    txn_undo(&engine->txn, mark);
+    crew_recount(crew);
+    crew_free(lone);
+    *first_stuck = MIN(*first_stuck, stuck);
+    return stands;
+}
+
+millis nominations_verify(struct engine *engine)
+{
+    if (!engine->preemption.nominations)
+        return NEVER;
+
+    size_t mark = txn_mark(&engine->txn);
+    millis first_stuck = leavers_lift(engine, INT32_MIN); /* those that every unit waits for */
+
+    /* Where two want the same room, the later gives way and the earlier then stands. */
+    for (size_t i = engine->holds.ranked.count; i-- > 0;) {
+        const struct unit_hold *hold = unit_hold_of(engine->holds.ranked.items[i]);
+
+        if (hold->kind == HOLD_EVICTION && !still_stands(engine, hold->unit, &first_stuck))
+            nomination_cancel(engine, hold->unit);
+    }
+    txn_undo(&engine->txn, mark);
+    return engine->preemption.nominations ? first_stuck : NEVER;
+}

@@ -1,0 +1,332 @@
+#include "engine/preemption.h"
+
+#include "engine/eviction_plan.h"
+#include "engine/leavers.h"
+#include "engine/nomination.h"
+#include "engine/quota.h"
+#include "engine/reports.h"
+
+#define REVIEW_INTERVAL SECONDS(1)
+#define FIRST_BACKOFF SECONDS(1)
+#define LONGEST_BACKOFF SECONDS(16)
+
+enum {
+    /* A bid may look at every pod, so a backlog takes turns at trying again. */
+    LANES_WOKEN_IN_A_REVIEW = 64
+};
+
+/* Keeping track */
+
+void preemption_note_change(struct engine *engine)
+{
+    engine->preemption.epoch++;
+}
+
+static void count_priority(struct engine *engine, const struct task *task)
+{
+    struct preemption *preemption = &engine->preemption;
+
+    if (task->pod->priority < preemption->lowest_priority && task_is_fair_game(engine, task))
+        preemption->lowest_priority = task->pod->priority;
+}
+
+void preemption_note_room(struct engine *engine, struct task *task)
+{
+    preemption_note_change(engine);
+    leavers_note(engine, task);
+    if (task->allocation.site) {
+        count_priority(engine, task);
+        nomination_forget(engine, task);
+    } else {
+        engine->preemption.lowest_is_exact = false;
+    }
+}
+
+static void find_lowest_priority(struct engine *engine)
+{
+    struct preemption *preemption = &engine->preemption;
+
+    preemption->lowest_priority = INT32_MAX;
+    preemption->lowest_known = preemption->lowest_is_exact = true;
+    LIST_EACH (task, &engine->tasks, struct task, link) {
+        if (task->allocation.site)
+            count_priority(engine, task);
+    }
+}
+
+void preemption_free(struct engine *engine)
+{
+    LIST_EACH (entry, &engine->world.catalog.entries[OBJECT_BUDGET], struct catalog_entry, link)
+        budget_forget(engine, entry->object);
+    map_free(&engine->preemption.spent_by_budget);
+}
+
+/* Who may bid */
+
+static const char *refusal_of_task(const struct task *task)
+{
+    if (task->pod->never_preempts)
+        return "Its preemption policy is Never.";
+    return task->pipeline->profile->never_preempts ? "Its profile does not preempt." : NULL;
+}
+
+static const char *refusal_of_gang(const struct engine *engine, const struct gang *gang)
+{
+    const struct priority_class_object *class = catalog_get(
+        &engine->world.catalog, OBJECT_PRIORITY_CLASS, NULL, gang->rules->priority_class);
+    const char *refusal = "Nothing is evicted for members that don't exist yet.";
+
+    if (class && class->never_preempts)
+        return "The preemption policy of its gang's priority class is Never.";
+    if (gang->unit.hold && gang->unit.hold->kind == HOLD_MEMBERS)
+        return "Its gang already has room held for it.";
+    VECTOR_EACH (member, &gang->crew->members) {
+        if (!member->absent && (refusal = refusal_of_task(member->task)))
+            break;
+    }
+    return refusal;
+}
+
+const char *preemption_refusal(const struct engine *engine, const struct unit *unit)
+{
+    const struct preemption_policy *policy = &engine->policy->preemption;
+
+    if (!policy->enabled || (!policy->by_priority && !policy->reclaim))
+        return "The configuration turns preemption off.";
+    return unit->of_gang ? refusal_of_gang(engine, unit_gang(unit))
+                         : refusal_of_task(unit_task(unit));
+}
+
+millis preemption_allowed_at(const struct engine *engine, const struct unit *unit)
+{
+    millis own = unit_job(unit)->queue->settings.preemption_delay;
+
+    if (engine->policy->evicts_at_once)
+        return 0;
+    return saturating_add(unit->waiting_since, own ? own : engine->policy->preemption.delay);
+}
+
+static bool outranks_some(const struct engine *engine, int32_t priority)
+{
+    const struct preemption *preemption = &engine->preemption;
+
+    return engine->policy->preemption.by_priority &&
+           (!preemption->lowest_known || preemption->lowest_priority < priority);
+}
+
+bool preemption_outranks_some(const struct engine *engine, const struct unit *unit)
+{
+    return outranks_some(engine, unit->priority);
+}
+
+static bool is_worth_a_bid(const struct engine *engine, const struct unit *unit)
+{
+    return !unit_is_nominated(unit) &&
+           (preemption_outranks_some(engine, unit) ||
+            queue_could_reclaim(engine, unit_job(unit)->queue)) &&
+           !preemption_refusal(engine, unit);
+}
+
+/* Evicting */
+
+/* Indexed by node: the member that gets room there, or else any. The caller frees it. */
+static const struct task **find_claimants(const struct eviction_plan *plan)
+{
+    size_t width = plan->bid.engine->world.cluster.width;
+    const struct task **claimants = xcalloc(width, sizeof(const struct task *));
+    const struct task *any = NULL;
+
+    VECTOR_EACH (member, &plan->bid.crew->members) {
+        int node = plan->seats[member->seniority];
+
+        if (member->absent || (any && node == NO_NODE))
+            continue;
+        any = member->task;
+        if (node != NO_NODE)
+            claimants[node] = member->task;
+    }
+    for (size_t node = 0; node < width; node++)
+        claimants[node] = claimants[node] ? claimants[node] : any;
+    return claimants;
+}
+
+static const char *describe_eviction(const struct bid *bid, const struct victim *victim,
+                                     const struct task *claimant, struct arena *arena)
+{
+    const struct object *object = &claimant->pod->object;
+    struct text text = {0};
+
+    text_format(&text, "Preempted by %s/%s", object->namespace, object->name);
+    if (bid->unit->of_gang)
+        text_format(&text, " of the gang %s", claimant->gang->key.name.name);
+    if (victim->ground == GROUND_RECLAIM)
+        text_format(&text, ", whose queue %s reclaims what %s has borrowed", bid->job->queue->path,
+                    victim->task->job->queue->path);
+    else
+        text_format(&text, ", whose priority %d is above %d", bid->unit->priority,
+                    victim_priority(victim->task));
+    if (victim->task != victim->head)
+        text_format(&text, "; it can't go on without %s", victim->head->pod->object.name);
+
+    const char *message = arena_copy(arena, text_string(&text));
+
+    text_free(&text);
+    return message;
+}
+
+/* The nominations go first, so that a restart never finds victims without them. */
+static void carry_out(struct eviction_plan *plan, struct effects *out)
+{
+    struct bid *bid = &plan->bid;
+    const struct task **claimants = find_claimants(plan);
+
+    nomination_grant(bid->engine, bid->crew, plan->seats, bid->reclaims);
+    reports_tell_now(bid->engine, bid->unit, out);
+    VECTOR_EACH (victim, &plan->toll.victims) {
+        const struct task *claimant = claimants[victim->node];
+
+        allowances_commit(&plan->toll.allowances, victim->task->pod);
+        task_evict(bid->engine, victim->task, claimant,
+                   describe_eviction(bid, victim, claimant, &out->arena), out);
+    }
+    free((void *)claimants);
+}
+
+/* Bidding */
+
+static void review_by(struct engine *engine, millis due)
+{
+    struct preemption *preemption = &engine->preemption;
+
+    if (due != NEVER && (!preemption->review_due || due < preemption->review_due))
+        preemption->review_due = due;
+}
+
+/* When the lane should next bid as things stand, or NEVER. */
+static millis next_bid(const struct engine *engine, const struct lane *lane)
+{
+    const struct bid_schedule *schedule = &lane->bid;
+    bool changed = !schedule->backoff || schedule->epoch != engine->preemption.epoch;
+    millis allowed = preemption_allowed_at(engine, lane_first(lane));
+
+    if (engine->policy->evicts_at_once)
+        return changed ? engine->now : NEVER;
+    if (!changed)
+        allowed = MAX(allowed, schedule->retry_at);
+    return MAX(allowed, schedule->failed_at + schedule->backoff);
+}
+
+static void note_failure(struct engine *engine, struct lane *lane, millis retry_at)
+{
+    millis backoff = MIN(MAX(2 * lane->bid.backoff, FIRST_BACKOFF), LONGEST_BACKOFF);
+
+    lane->bid = (struct bid_schedule){engine->preemption.epoch, engine->now, backoff, retry_at};
+    review_by(engine, next_bid(engine, lane));
+}
+
+bool preemption_consider(struct engine *engine, struct unit *unit, size_t *evicted,
+                         struct effects *out)
+{
+    struct preemption *preemption = &engine->preemption;
+    size_t searches_before = preemption->searches;
+    struct eviction_plan plan;
+
+    preemption->highest_sleeper = MAX(preemption->highest_sleeper, unit->priority);
+    if (!preemption->lowest_known)
+        find_lowest_priority(engine);
+    if (!is_worth_a_bid(engine, unit))
+        return false;
+    if (next_bid(engine, unit->lane) > engine->now) {
+        review_by(engine, next_bid(engine, unit->lane));
+        return false;
+    }
+
+    bool found = eviction_plan_make(&plan, engine, unit);
+
+    if (found) {
+        unit->lane->bid = (struct bid_schedule){0};
+        *evicted = plan.toll.victims.count;
+        carry_out(&plan, out);
+    } else {
+        note_failure(engine, unit->lane, plan.bid.retry_at);
+        if (!preemption->lowest_is_exact && preemption->searches != searches_before)
+            find_lowest_priority(engine);
+    }
+    eviction_plan_end(&plan);
+    holds_show_to(engine, unit);
+    return found;
+}
+
+/* Reviewing */
+
+static void wake_bidders(struct engine *engine)
+{
+    static const enum lane_state sleeping[] = {LANE_SHORT_OF_ROOM, LANE_HINDERED, LANE_OVER_QUOTA};
+    struct preemption *preemption = &engine->preemption;
+
+    preemption->highest_sleeper = INT32_MIN;
+    for (size_t i = 0; i < ARRAY_LEN(sleeping); i++) {
+        size_t turns = engine->policy->evicts_at_once ? SIZE_MAX : LANES_WOKEN_IN_A_REVIEW;
+
+        LIST_EACH (lane, &engine->lanes.by_state[sleeping[i]], struct lane, in_state) {
+            const struct unit *unit = lane_first(lane);
+            millis due = next_bid(engine, lane);
+
+            preemption->highest_sleeper = MAX(preemption->highest_sleeper, unit->priority);
+            if (due == NEVER || !is_worth_a_bid(engine, unit))
+                continue;
+            if (due > engine->now || !turns) {
+                review_by(engine, due);
+            } else {
+                turns--;
+                lane_set_state(&engine->lanes, lane, LANE_AWAKE);
+            }
+        }
+    }
+}
+
+static bool anybody_could_bid(const struct engine *engine)
+{
+    const struct preemption_policy *policy = &engine->policy->preemption;
+    const struct list *lanes = engine->lanes.by_state;
+
+    return policy->enabled &&
+           (lanes[LANE_SHORT_OF_ROOM].count || lanes[LANE_HINDERED].count ||
+            lanes[LANE_OVER_QUOTA].count) &&
+           (policy->reclaim || outranks_some(engine, engine->preemption.highest_sleeper));
+}
+
+static millis next_review(const struct engine *engine)
+{
+    const struct preemption *preemption = &engine->preemption;
+    bool changed = preemption->epoch != preemption->reviewed_epoch;
+    millis due = preemption->review_due ? preemption->review_due : NEVER;
+
+    if (!preemption->nominations && !anybody_could_bid(engine))
+        return NEVER;
+    /* With a clock that stands still, it waits instead until every lane has had its turn. */
+    if (engine->policy->evicts_at_once)
+        return changed && !engine->lanes.by_state[LANE_AWAKE].count ? engine->now : NEVER;
+    return MAX(changed ? 0 : due, preemption->reviewed_at + REVIEW_INTERVAL);
+}
+
+void preemption_review(struct engine *engine)
+{
+    struct preemption *preemption = &engine->preemption;
+
+    if (nominations_restore(engine) || next_review(engine) <= engine->now) {
+        preemption->reviewed_epoch = preemption->epoch;
+        preemption->reviewed_at = engine->now;
+        preemption->review_due = 0;
+        review_by(engine, nominations_verify(engine));
+        if (anybody_could_bid(engine))
+            wake_bidders(engine);
+    }
+
+    millis due = engine->policy->evicts_at_once ? NEVER : next_review(engine);
+
+    if (due == NEVER)
+        timer_cancel(&engine->timers, &preemption->review);
+    else if (!timer_is_set(&preemption->review) || preemption->review.due != due)
+        timer_set(&engine->timers, &preemption->review, due, timer_only_wakes);
+}

@@ -1,0 +1,41 @@
+/* toll.h - the victims of a plan in the making, and what they cost.
+ *
+ * Victims go in bundles: a pod by itself, a gang that would fall below its minimum, or a driver
+ * with its application. The toll follows the engine's transaction, so whoever undoes a removal
+ * takes the victim off the toll too. It borrows its bid.
+ */
+#pragma once
+
+#include "engine/bid.h"
+#include "engine/budgets.h"
+#include "engine/clearing.h"
+
+struct victim {
+    struct task *task;
+    const struct task *head; /* the one whose room was wanted; the first of its bundle */
+    int node;
+    enum ground ground;
+    bool breaks_budget;
+    size_t entry; /* in the transaction's log */
+};
+
+struct toll {
+    struct bid *bid;
+    struct allowances allowances;
+    VECTOR(struct victim) victims; /* up to date after toll_count */
+    struct map strengths;          /* by gang */
+    bool met_budget;               /* a bundle was refused for each of these causes */
+    bool met_guarantee;
+    bool met_immune_member;
+};
+
+void toll_init(struct toll *toll, struct bid *bid);
+void toll_free(struct toll *toll);
+
+size_t toll_count(struct toll *toll);
+/* Whether evicting the task now would take others along. */
+bool toll_takes_others(struct toll *toll, const struct task *task);
+/* Removes the task and its bundle in the engine's transaction, or else nobody. */
+bool toll_take(struct toll *toll, struct task *task);
+/* Of the victims at these positions. */
+struct cost toll_cost(const struct toll *toll, size_t from, size_t to);
