@@ -206,7 +206,7 @@ bool document_read_file(const char *path, const struct document_visitor *visitor
     bool ok = source_open(&source, path, error) && read_source(&source, visitor, error);
 
     source_close(&source);
-    return ok || error_in_file(error, strcmp(path, "-") == 0 ? "<stdin>" : path);
+    return ok || error_in_file(error, source_name(path));
 }
 
 struct only_document {

@@ -65,6 +65,11 @@ bool source_open(struct source *source, const char *path, struct error *error)
     return ok;
 }
 
+const char *source_name(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "<stdin>" : path;
+}
+
 /* Without a mark, the NUL in the first character, which is ASCII, gives UTF-16 away. */
 static const char *utf16_encoding(const unsigned char *bytes, size_t length)
 {

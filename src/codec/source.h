@@ -1,4 +1,4 @@
-/* source.h - the bytes of a user's file, as UTF-8. For document.c.
+/* source.h - the bytes of a user's file, as UTF-8. For document.c and csv.c.
  * A source starts zeroed, owns whatever it had to map or convert, and is closed even on failure. */
 #pragma once
 
@@ -15,6 +15,8 @@ struct source {
 
 /* The path "-" is standard input. */
 bool source_open(struct source *source, const char *path, struct error *error);
+/* What messages call the path. */
+const char *source_name(const char *path);
 /* Drops a byte-order mark and converts UTF-16. */
 bool source_make_utf8(struct source *source, struct error *error);
 void source_close(struct source *source);
