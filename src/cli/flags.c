@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/layout.h"
+#include "codec/time.h"
 
 enum {
     HELP_WIDTH = 80
@@ -131,6 +132,14 @@ static bool set_number(const struct flag *flag, const char *value, struct error 
     return true;
 }
 
+static bool set_duration(const struct flag *flag, const char *value, struct error *error)
+{
+    if (!duration_parse(value, flag->duration) || *flag->duration <= 0)
+        return error_set(error, "--%s takes a duration such as 15s or 500ms, not \"%s\"",
+                         flag->name, value);
+    return true;
+}
+
 static bool set_text(const struct flag *flag, const char *value, struct error *error)
 {
     struct text choices = {0};
@@ -175,6 +184,8 @@ static bool take_flag(struct parser *parser, const char *word)
         return error_set(&parser->error, "--%s needs a value: %s", flag->name, flag->value_name);
     if (flag->number)
         return set_number(flag, value, &parser->error);
+    if (flag->duration)
+        return set_duration(flag, value, &parser->error);
     if (flag->text)
         return set_text(flag, value, &parser->error);
     for (; value; value = flag->greedy ? take_plain_word(parser) : NULL)

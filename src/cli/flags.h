@@ -26,6 +26,7 @@ struct flag {
     bool *on;           /* --name, --name=true or --name=false */
     const char **text;  /* the last one given wins */
     int64_t *number;    /* a whole number from `least` to `most` */
+    millis *duration;   /* above zero, such as 15s or 500ms */
     struct words *list; /* may be repeated */
 
     const char *const *choices; /* text: the values allowed, ending in NULL; NULL allows any */

@@ -6,10 +6,12 @@
 #include "cli/commands.h"
 #include "cli/configure.h"
 #include "cli/flags.h"
+#include "dialect/kubernetes/names.h"
 #include "live/reload.h"
 #include "serve/routes.h"
 
 #define DEFAULT_LISTEN "127.0.0.1:9080"
+#define LONGEST_LEASE SECONDS(3600)
 
 static const char *const log_levels[] = {
     [LOG_LEVEL_DEBUG] = "debug",
@@ -30,6 +32,9 @@ struct run_options {
     const char *log_level;
     int64_t max_in_flight;
     bool leader_elect;
+    const char *lease_name;
+    const char *lease_namespace; /* NULL for the default */
+    struct lease_times lease_times;
 };
 
 struct run {
@@ -46,13 +51,31 @@ struct run {
     struct error error; /* why it ended, unless it was told to */
 };
 
+static bool check_lease(const struct run_options *options, struct error *error)
+{
+    const struct lease_times *times = &options->lease_times;
+    const char *namespace = options->lease_namespace;
+
+    if (object_name_fault(options->lease_name))
+        return error_set(error, "--lease-name must %s", object_name_fault(options->lease_name));
+    if (namespace && namespace_name_fault(namespace))
+        return error_set(error, "--lease-namespace must %s", namespace_name_fault(namespace));
+    if (times->duration % SECONDS(1) || times->duration > LONGEST_LEASE)
+        return error_set(error, "--lease-duration must be whole seconds, and at most 1h");
+    if (times->renew_deadline >= times->duration)
+        return error_set(error, "--lease-renew-deadline must be shorter than --lease-duration");
+    if (times->retry_period > times->renew_deadline / 2)
+        return error_set(error,
+                         "--lease-retry-period must be at most half of --lease-renew-deadline");
+    return true;
+}
+
 static int check_options(const struct usage *usage, struct run_options *options)
 {
     struct error error;
 
-    if (options->leader_elect)
-        return usage_complain(usage, "--leader-elect=true is not supported: berth has no leader "
-                                     "election, so run one instance with --leader-elect=false");
+    if (!check_lease(options, &error))
+        return usage_complain(usage, "%s", error.message);
     if (!listen_address_parse(options->listen ? options->listen : DEFAULT_LISTEN, &options->address,
                               &error))
         return usage_complain(usage, "--listen: %s", error.message);
@@ -87,8 +110,25 @@ static bool parse_options(int argc, char **argv, struct run_options *options, in
          .text = &options->listen},
         {"max-in-flight", 0, "N", "The most writes at the API server at once. The default is 64.",
          .number = &options->max_in_flight, .least = 1, .most = 512},
-        {"leader-elect", 0, NULL, "Only --leader-elect=false is supported: run one instance.",
+        {"leader-elect", 0, NULL,
+         "Schedule only while holding a Lease, so that other instances can stand by. The default "
+         "is true.",
          .on = &options->leader_elect},
+        {"lease-name", 0, "NAME", "The Lease's name. The default is berth.",
+         .text = &options->lease_name},
+        {"lease-namespace", 0, "NAME",
+         "The Lease's namespace. The default is that of berth's pod, else the context's, else "
+         "default.",
+         .text = &options->lease_namespace},
+        {"lease-duration", 0, "TIME",
+         "How long others wait for a silent leader. The default is 15s.",
+         .duration = &options->lease_times.duration},
+        {"lease-renew-deadline", 0, "TIME",
+         "How long a leader goes on writing without a renewal. The default is 10s.",
+         .duration = &options->lease_times.renew_deadline},
+        {"lease-retry-period", 0, "TIME",
+         "How often the Lease is renewed or asked for. The default is 2s.",
+         .duration = &options->lease_times.retry_period},
         {"log-level", 0, "LEVEL", "debug, info, warning or error. The default is info.",
          .text = &options->log_level, .choices = log_levels},
     };
@@ -173,6 +213,14 @@ static void log_end(const struct writer *writer)
 static void start_scheduling(void *context)
 {
     struct run *run = context;
+    const struct run_options *options = run->options;
+    const struct live_options live = {
+        .max_in_flight = (size_t)options->max_in_flight,
+        .lease_name = options->leader_elect ? options->lease_name : NULL,
+        .lease_namespace =
+            options->lease_namespace ? options->lease_namespace : run->config->namespace,
+        .lease_times = options->lease_times,
+    };
     struct policy *policy = reloader_load(run->reloader, &run->error);
 
     if (!policy || !(run->engine = engine_create(policy, &run->error))) {
@@ -181,7 +229,7 @@ static void start_scheduling(void *context)
     }
     log_start(run, &policy->scheduler_names);
     run->site.engine = run->engine;
-    run->live = live_start(run->client, run->engine, (size_t)run->options->max_in_flight);
+    run->live = live_start(run->client, run->engine, &live);
     reloader_drive(run->reloader, run->live, run->config->namespace);
 }
 
@@ -256,7 +304,13 @@ static int run_with(const struct run_options *options)
 
 int run_command(int argc, char **argv)
 {
-    struct run_options options = {.log_level = "info", .max_in_flight = 64};
+    struct run_options options = {
+        .log_level = "info",
+        .max_in_flight = 64,
+        .leader_elect = true,
+        .lease_name = "berth",
+        .lease_times = {SECONDS(15), .renew_deadline = SECONDS(10), .retry_period = SECONDS(2)},
+    };
     int status = EXIT_DONE;
 
     if (parse_options(argc, argv, &options, &status))

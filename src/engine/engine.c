@@ -6,10 +6,9 @@
 #include "engine/reconfigure.h"
 #include "engine/reports.h"
 
-struct engine *engine_create(struct policy *policy, struct error *error)
+static void init_state(struct engine *engine)
 {
-    struct engine *engine = xcalloc(1, sizeof(*engine));
-
+    memset(engine, 0, sizeof(*engine));
     world_init(&engine->world);
     engine->plugin_states = plugin_states_create(&engine->world);
     engine->placer.rankings.cluster = &engine->world.cluster;
@@ -19,6 +18,13 @@ struct engine *engine_create(struct policy *policy, struct error *error)
     timers_init(&engine->timers);
     order_init(engine);
     engine->lanes = (struct lanes){.timers = &engine->timers, .order = &engine->order};
+}
+
+struct engine *engine_create(struct policy *policy, struct error *error)
+{
+    struct engine *engine = xmalloc(sizeof(*engine));
+
+    init_state(engine);
     if (!engine_set_policy(engine, policy, error)) {
         engine_destroy(engine);
         return NULL;
@@ -26,10 +32,8 @@ struct engine *engine_create(struct policy *policy, struct error *error)
     return engine;
 }
 
-void engine_destroy(struct engine *engine)
+static void free_state(struct engine *engine)
 {
-    if (!engine)
-        return;
     LIST_EACH (task, &engine->tasks, struct task, link)
         task_remove(engine, task);
     gangs_free(engine);
@@ -49,8 +53,26 @@ void engine_destroy(struct engine *engine)
     world_free(&engine->world);
     plugin_states_destroy(engine->plugin_states);
     arena_free(&engine->pipeline_arena);
+}
+
+void engine_destroy(struct engine *engine)
+{
+    if (!engine)
+        return;
+    free_state(engine);
     policy_free(engine->policy);
     free(engine);
+}
+
+void engine_reset(struct engine *engine)
+{
+    struct policy *policy = engine->policy;
+    struct error error;
+
+    free_state(engine);
+    init_state(engine);
+    if (!engine_set_policy(engine, policy, &error))
+        abort(); /* it was accepted before */
 }
 
 static void put_node(struct engine *engine, const struct node *object,

@@ -27,6 +27,8 @@ struct step_limits {
 struct engine *engine_create(struct policy *policy, struct error *error);
 /* Accepts NULL. */
 void engine_destroy(struct engine *engine);
+/* Forgets all but the policy, as a restart would. */
+void engine_reset(struct engine *engine);
 
 /* Takes the policy, also on failure, when the engine keeps the one that it had. Waiting pods are
  * judged afresh; queues that it drops drain. */

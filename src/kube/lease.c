@@ -32,11 +32,14 @@ struct lease {
     struct kube_call *call;
     millis asked_at;
     bool failing;
+    bool refused;
+    bool conflicted; /* its last write did, and no newer version has been seen */
     millis next_warning;
     struct timer *next_try;
     struct reflector *watch; /* while a rival leads, to hear of a release at once */
 
     bool announced;
+    enum lease_role role;
     millis deadline; /* 0 unless it leads */
     struct timer *expiry;
     loop_callback on_released; /* set once it has been told to stop */
@@ -132,11 +135,12 @@ static void write_body(const struct lease *lease, struct text *out)
     json_end_object(&json);
 }
 
-static void set_deadline(struct lease *lease, millis deadline)
+static void set_role(struct lease *lease, enum lease_role role, millis deadline)
 {
     const struct lease_options *options = &lease->options;
-    bool changed = !lease->announced || !lease->deadline != !deadline;
+    bool changed = !lease->announced || lease->role != role;
 
+    lease->role = role;
     lease->deadline = deadline;
     lease->announced = true;
     if (deadline)
@@ -146,21 +150,21 @@ static void set_deadline(struct lease *lease, millis deadline)
     if (options->on_deadline)
         options->on_deadline(options->context);
     if (changed)
-        options->on_change(options->context, deadline != 0);
+        options->on_change(options->context, role);
 }
 
-static void lose(struct lease *lease, const char *cause)
+static void lose(struct lease *lease, enum lease_role role, const char *cause)
 {
     log_warning("no longer leading: the Lease %s/%s %s", lease->options.namespace,
                 lease->options.name, cause);
-    set_deadline(lease, 0);
+    set_role(lease, role, 0);
 }
 
 /* After a pause, anything may run before the timer does, so every way in checks. */
 static void check_deadline(struct lease *lease)
 {
     if (lease->deadline && now_of(lease) >= lease->deadline)
-        lose(lease, "was not renewed in time");
+        lose(lease, LEASE_LAPSED, "was not renewed in time");
 }
 
 static void on_expiry(void *context)
@@ -182,6 +186,8 @@ static void observe(struct lease *lease, const struct value *object)
 
     if (string_equal(old.version, new.version))
         return;
+    lease->conflicted = false;
+    lease->refused = false;
     if (rival && !string_equal(old.holder, new.holder))
         log_info("standing by: %s holds the Lease %s/%s", new.holder, options->namespace,
                  options->name);
@@ -192,8 +198,8 @@ static void observe(struct lease *lease, const struct value *object)
         lease->taken_until = now_of(lease) + old.duration;
     arena_reset(&lease->seen);
     lease->object = value_copy(&lease->seen, object);
-    if (lease->deadline && !names_me(lease) && !lease->on_released)
-        lose(lease, object ? "was taken away" : "was deleted");
+    if (lease->role != LEASE_STANDING_BY && !names_me(lease) && !lease->on_released)
+        lose(lease, LEASE_STANDING_BY, object ? "was taken away" : "was deleted");
 }
 
 static bool observe_answer(struct lease *lease, const struct http_response *response)
@@ -225,7 +231,7 @@ static void try_later(struct lease *lease, millis at_least)
     }
     timer_start(lease->next_try, MAX(rest_of_term > 0 ? MIN(wait, rest_of_term) : wait, at_least));
     if (!lease->announced)
-        set_deadline(lease, 0);
+        set_role(lease, LEASE_STANDING_BY, 0);
 }
 
 static void fail(struct lease *lease, const char *verb, const struct http_response *response)
@@ -243,6 +249,7 @@ static void fail(struct lease *lease, const char *verb, const struct http_respon
                   : ", which berth needs in order to schedule unless --leader-elect=false",
               cause.message);
     lease->failing = true;
+    lease->refused = !kube_is_transient(response);
     try_later(lease, lease->deadline ? 0 : response->retry_after);
 }
 
@@ -261,12 +268,15 @@ static void on_written(void *context, const struct http_response *response)
     struct lease *lease = context;
     const struct lease_options *options = &lease->options;
     millis deadline = lease->asked_at + options->times.renew_deadline;
+    bool outdated = response->status == 409 || (response->status == 404 && lease->object);
 
     lease->call = NULL;
     check_deadline(lease);
-    if (response->status == 409 || (response->status == 404 && lease->object)) {
+    if (outdated && !lease->conflicted) {
+        lease->conflicted = true;
         read_lease(lease);
     } else if (!observe_answer(lease, response)) {
+        lease->conflicted = false;
         fail(lease, "write", response);
     } else if (!names_me(lease) || now_of(lease) >= deadline) {
         try_later(lease, 0);
@@ -277,7 +287,7 @@ static void on_written(void *context, const struct http_response *response)
         reflector_destroy(lease->watch);
         lease->watch = NULL;
         timer_start(lease->next_try, lease->asked_at + options->times.retry_period - now_of(lease));
-        set_deadline(lease, deadline);
+        set_role(lease, LEASE_LEADING, deadline);
     }
 }
 
@@ -407,6 +417,11 @@ void lease_annotate(struct lease *lease, const char *key, const char *value)
 millis lease_deadline(const struct lease *lease)
 {
     return lease->deadline;
+}
+
+bool lease_is_refused(const struct lease *lease)
+{
+    return lease->refused;
 }
 
 static void stop_competing(struct lease *lease)

@@ -16,6 +16,14 @@ struct lease_times {
     millis retry_period;
 };
 
+enum lease_role {
+    LEASE_STANDING_BY,
+    LEASE_LEADING,
+    /* Its deadline has passed, but no other holder has been seen. If it goes from here to leading,
+     * nobody has led in between. */
+    LEASE_LAPSED,
+};
+
 struct lease_options {
     const char *namespace;
     const char *name;
@@ -23,7 +31,7 @@ struct lease_options {
     struct lease_times times;
     /* Called when the first attempt is over, however it went, and then at each change. It must not
      * destroy the lease. */
-    void (*on_change)(void *context, bool leading);
+    void (*on_change)(void *context, enum lease_role role);
     /* Called whenever lease_deadline has moved, before any on_change. May be NULL. */
     loop_callback on_deadline;
     void *context;
@@ -36,6 +44,8 @@ struct lease *lease_start(struct kube_client *client, const struct lease_options
 void lease_annotate(struct lease *lease, const char *key, const char *value);
 /* By loop_now: until when this process may write. 0 unless it leads. */
 millis lease_deadline(const struct lease *lease);
+/* True while the server refuses its requests in a way that waiting won't mend. */
+bool lease_is_refused(const struct lease *lease);
 /* Stops competing and gives the Lease up, if it holds it. Calls back from the loop, and never
  * calls the options' callbacks again. Every other write must be over. */
 void lease_release(struct lease *lease, loop_callback on_released, void *context);

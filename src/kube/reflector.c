@@ -10,6 +10,9 @@ enum {
     PAGE_SIZE = 500,
     SHORTEST_WATCH_SECONDS = 300,
     LONGEST_WATCH_SECONDS = 600,
+    /* The server sends a bookmark some 2 s before a watch ends, and else only each minute. */
+    BRIEF_WATCH_SECONDS = 3,
+    MAX_BRIEF_WATCHES = 2,
     /* A broken conversion webhook answers 500 for ever. */
     MAX_OPTIONAL_FAILURES = 3,
     /* Refusals fill the server's audit log, so a kind that is withheld is probed less often. */
@@ -31,6 +34,14 @@ enum availability {
     WITHHELD,
 };
 
+/* A list's first page is read afresh, so its version covers every change made before. */
+enum lag {
+    LAG_NONE,
+    LAG_UNKNOWN,       /* until such a page comes */
+    LAG_UNTIL_VERSION, /* the page's, when the watch reaches it */
+    LAG_UNTIL_LISTED,
+};
+
 struct reflector {
     struct kube_client *client;
     struct reflector_options options; /* of its strings, only `plural` is kept, for the log */
@@ -44,6 +55,9 @@ struct reflector {
     bool warned;                    /* that it is withheld, since a watch last worked */
     int failures;                   /* in a row */
     millis watch_began;
+    enum lag lag;
+    int64_t wanted_version;
+    int brief_watches;
 };
 
 static void send_next(struct reflector *reflector);
@@ -62,8 +76,28 @@ static void fail(struct reflector *reflector, const char *cause, millis retry_af
     retry_later(reflector, retry_after);
 }
 
+static void end_lag(struct reflector *reflector)
+{
+    if (reflector->lag == LAG_NONE)
+        return;
+    reflector->lag = LAG_NONE;
+    reflector->options.on_caught_up(reflector->options.context);
+}
+
+static void check_version(struct reflector *reflector)
+{
+    int64_t version;
+
+    if (reflector->lag == LAG_UNTIL_VERSION &&
+        parse_whole_number(text_string(&reflector->reader.version), &version) &&
+        version >= reflector->wanted_version)
+        end_lag(reflector);
+}
+
 static void start_over(struct reflector *reflector)
 {
+    if (reflector->lag != LAG_NONE)
+        reflector->lag = LAG_UNTIL_LISTED;
     reflector->listed = false;
     text_truncate(&reflector->next_page, 0);
     reflector->options.on_list_begin(reflector->options.context);
@@ -92,6 +126,7 @@ static void note_absent(struct reflector *reflector)
     reflector->availability = ABSENT;
     reflector->failures = 0;
     timer_start(reflector->timer, reflector->options.probe_interval);
+    end_lag(reflector);
 }
 
 /* A refusal is no sign that the objects are gone, so those of a whole list are kept. With leave to
@@ -107,6 +142,7 @@ static void note_withheld(struct reflector *reflector, const char *cause)
     reflector->warned = true;
     reflector->availability = WITHHELD;
     timer_start(reflector->timer, WITHHELD_PROBE_STRETCH * reflector->options.probe_interval);
+    end_lag(reflector);
 }
 
 static bool is_withheld(const struct reflector *reflector, int status)
@@ -137,9 +173,17 @@ static bool read_page(struct reflector *reflector, const struct value *page)
 
     if (!version)
         return false;
+    /* A collection that fills more than a page is cheaper to watch than to list. */
+    if (reflector->lag == LAG_UNKNOWN && next_page && *next_page &&
+        parse_whole_number(version, &reflector->wanted_version)) {
+        reflector->lag = LAG_UNTIL_VERSION;
+        reflector->brief_watches = 0;
+        check_version(reflector);
+        return true;
+    }
     if (reflector->availability == ABSENT)
         log_info("the cluster now has %s", options->plural);
-    if (reflector->availability != AVAILABLE)
+    if (reflector->availability != AVAILABLE || reflector->lag == LAG_UNKNOWN)
         start_over(reflector);
     reflector->availability = AVAILABLE;
     value_detach_children(value_get(page, "items"));
@@ -154,6 +198,7 @@ static bool read_page(struct reflector *reflector, const struct value *page)
     text_append(&reflector->reader.version, version);
     reflector->listed = true;
     options->on_list_end(options->context);
+    end_lag(reflector);
     return true;
 }
 
@@ -197,6 +242,7 @@ static void on_watch_data(void *context, struct text *body)
 
     if (state == WATCH_OPEN) {
         timer_start(reflector->timer, reflector->options.silence_limit);
+        check_version(reflector);
         return;
     }
     close_watch(reflector);
@@ -237,8 +283,13 @@ static void send_next(struct reflector *reflector)
     struct text path = {0};
 
     text_append(&path, reflector->collection.bytes);
-    if (reflector->listed) {
-        int64_t seconds = jitter_between(SHORTEST_WATCH_SECONDS, LONGEST_WATCH_SECONDS);
+    /* Not every server sends bookmarks. */
+    if (reflector->lag == LAG_UNTIL_VERSION && ++reflector->brief_watches > MAX_BRIEF_WATCHES)
+        start_over(reflector);
+    if (reflector->listed && reflector->lag != LAG_UNKNOWN) {
+        int64_t seconds = reflector->lag == LAG_UNTIL_VERSION
+                              ? BRIEF_WATCH_SECONDS
+                              : jitter_between(SHORTEST_WATCH_SECONDS, LONGEST_WATCH_SECONDS);
 
         add_parameter(&path, "resourceVersion", reflector->reader.version.bytes);
         text_format(&path, "watch=true&allowWatchBookmarks=true&timeoutSeconds=%" PRId64, seconds);
@@ -318,6 +369,23 @@ struct reflector *reflector_start(struct kube_client *client,
     start_over(reflector);
     send_next(reflector);
     return reflector;
+}
+
+void reflector_catch_up(struct reflector *reflector)
+{
+    if (reflector->availability != AVAILABLE)
+        return;
+    kube_cancel(reflector->call);
+    timer_stop(reflector->timer);
+    reflector->lag = LAG_UNKNOWN;
+    if (!reflector->listed)
+        start_over(reflector);
+    send_next(reflector);
+}
+
+bool reflector_is_behind(const struct reflector *reflector)
+{
+    return reflector->lag != LAG_NONE;
 }
 
 bool reflector_is_served(const struct reflector *reflector)

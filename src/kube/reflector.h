@@ -25,12 +25,18 @@ struct reflector_options {
     loop_callback on_list_begin;
     object_callback on_object;
     loop_callback on_list_end;
+    loop_callback on_caught_up; /* needed only for reflector_catch_up */
     void *context;
 };
 
 /* Copies the options and borrows the client. It calls on_list_begin before it returns. */
 struct reflector *reflector_start(struct kube_client *client,
                                   const struct reflector_options *options);
+/* Makes sure of every change that the server has taken by now, which a watch alone never does. It
+ * is behind until it has passed them all on, and then calls on_caught_up. If the server lacks or
+ * withholds the kind, it is never behind. */
+void reflector_catch_up(struct reflector *reflector);
+bool reflector_is_behind(const struct reflector *reflector);
 /* Whether its last list came from the server, rather than ending empty for want of the kind. */
 bool reflector_is_served(const struct reflector *reflector);
 /* Accepts NULL. */

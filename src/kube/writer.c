@@ -9,11 +9,13 @@ enum {
     /* With this many requests of higher lanes in flight, a lower one gets only its share. */
     BUSY_IN_FLIGHT = 4,
     MAX_REPORT_RETRIES = 5,
-    /* The server gives up first, so that a write doesn't land after berth has stopped waiting. */
-    SERVER_TIMEOUT_SECONDS = 20,
-    CLIENT_TIMEOUT_SECONDS = 25,
+    /* Of what is left of a term, one part in this many is for getting a connection. */
+    CONNECTING_SHARE = 4,
 };
 
+#define SERVER_TIMEOUT SECONDS(20)
+/* The server gives up first, so that a write doesn't land after berth has stopped waiting. */
+#define ANSWER_MARGIN SECONDS(5)
 #define FIRST_RETRY 500
 #define LONGEST_RETRY SECONDS(30)
 #define WARNING_INTERVAL SECONDS(10)
@@ -47,6 +49,8 @@ struct writer {
     /* Events often have a store and a rate limit of their own, whose trouble must not slow binds.
      */
     struct throttle event_throttle;
+    millis send_until;
+    millis finish_by;
     struct timer *pump;
     struct write_request request;
     loop_callback on_progress;
@@ -217,12 +221,10 @@ static void on_answer(void *context, const struct http_response *response)
     lane->counts.done += verdict == WRITE_DONE;
     lane->counts.dropped += verdict == WRITE_FAILED;
 
-    /* The throttle's pause is back-off enough for an outage, but the lease ignores that pause. */
-    bool paced = server_wide && write->type->lane != LANE_LEASE;
-
+    /* The throttle's pause is back-off enough for an outage. */
     if (write->withdrawn || (verdict != WRITE_RETRY && verdict != WRITE_CONTINUE))
         retire(writer, write);
-    else if (verdict == WRITE_CONTINUE || (paced && !response->retry_after))
+    else if (verdict == WRITE_CONTINUE || (server_wide && !response->retry_after))
         enqueue(writer, write);
     else
         delay(writer, write, response->retry_after, now);
@@ -230,7 +232,23 @@ static void on_answer(void *context, const struct http_response *response)
     writer->on_progress(writer->context);
 }
 
-static void send_first(struct writer *writer, struct lane_state *lane)
+/* The server's time-out runs from the request's arrival, so its departure is bounded too. */
+static void limit_time(const struct writer *writer, struct text *path, struct http_request *request,
+                       millis now)
+{
+    millis at_server = SERVER_TIMEOUT;
+
+    if (writer->finish_by != NEVER) {
+        request->send_by =
+            MIN(writer->send_until, now + (writer->finish_by - now) / CONNECTING_SHARE);
+        at_server = MIN(at_server, writer->finish_by - request->send_by);
+    }
+    text_format(path, "?timeout=%dms", (int)at_server);
+    request->path = path->bytes;
+    request->timeout = at_server + ANSWER_MARGIN;
+}
+
+static void send_first(struct writer *writer, struct lane_state *lane, millis now)
 {
     static const struct {
         const char *name;
@@ -253,18 +271,16 @@ static void send_first(struct writer *writer, struct lane_state *lane)
     text_truncate(&built->path, 0);
     text_truncate(&built->body, 0);
     write->type->build(write, built);
-    text_format(&built->path, "?timeout=%ds", SERVER_TIMEOUT_SECONDS);
 
     struct http_request request = {
         .method = methods[built->method].name,
-        .path = built->path.bytes,
         .headers = methods[built->method].headers,
         .body = built->body.length ? built->body.bytes : NULL,
-        .timeout = SECONDS(CLIENT_TIMEOUT_SECONDS),
         .on_done = on_answer,
         .context = flight,
     };
 
+    limit_time(writer, &built->path, &request, now);
     *flight = (struct flight){
         .writer = writer,
         .write = write,
@@ -311,7 +327,7 @@ static millis fill_window(struct writer *writer, millis now)
         millis stretch = (millis)(writer->throttle.cap / writer->throttle.window);
 
         if (now >= lane->next_share && may_send(writer, index, now)) {
-            send_first(writer, lane);
+            send_first(writer, lane, now);
             lane->next_share = now + lane_rules[index].share_interval * stretch;
         }
         if (now < lane->next_share && lane->queue.count)
@@ -319,7 +335,7 @@ static millis fill_window(struct writer *writer, millis now)
     }
     for (enum lane index = LANE_BIND; index < LANE_COUNT; index++) {
         while (may_send(writer, index, now) && !is_busy_above(writer, index))
-            send_first(writer, &writer->lanes[index]);
+            send_first(writer, &writer->lanes[index], now);
     }
     return wake;
 }
@@ -338,12 +354,12 @@ static void pump(void *context)
     millis wake = writer->throttle.paused_until;
     struct write *soonest;
 
+    if (now >= writer->send_until)
+        return;
     while ((soonest = soonest_delayed(writer)) && soonest->due <= now) {
         dequeue(writer, soonest);
         enqueue(writer, soonest);
     }
-    while (writer->lanes[LANE_LEASE].queue.count)
-        send_first(writer, &writer->lanes[LANE_LEASE]);
     if (wake <= now)
         wake = fill_window(writer, now);
     if (soonest)
@@ -365,6 +381,8 @@ struct writer *writer_create(struct kube_client *client, size_t max_in_flight,
     *writer = (struct writer){
         .client = client,
         .delayed = {.before = due_before},
+        .send_until = NEVER,
+        .finish_by = NEVER,
         .pump = timer_new(kube_client_loop(client), pump, writer),
         .on_progress = on_progress,
         .context = context,
@@ -372,6 +390,14 @@ struct writer *writer_create(struct kube_client *client, size_t max_in_flight,
     throttle_init(&writer->throttle, max_in_flight);
     throttle_init(&writer->event_throttle, lane_rules[LANE_EVENT].max_in_flight);
     return writer;
+}
+
+void writer_set_term(struct writer *writer, millis send_until, millis finish_by)
+{
+    writer->send_until = send_until;
+    writer->finish_by = finish_by;
+    if (!writer_is_idle(writer))
+        timer_defer(writer->pump);
 }
 
 static void free_with_successors(struct write *write)
@@ -384,23 +410,36 @@ static void free_with_successors(struct write *write)
     }
 }
 
-void writer_destroy(struct writer *writer)
+void writer_abandon(struct writer *writer)
 {
-    if (!writer)
-        return;
     LIST_EACH (flight, &writer->flights, struct flight, link) {
         kube_cancel(flight->call);
         free_with_successors(flight->write);
         free(flight);
     }
     for (enum lane index = 0; index < LANE_COUNT; index++) {
-        LIST_EACH (write, &writer->lanes[index].queue, struct write, link)
+        struct lane_state *lane = &writer->lanes[index];
+
+        LIST_EACH (write, &lane->queue, struct write, link)
             free_with_successors(write);
+        *lane = (struct lane_state){.counts = lane->counts};
+        lane->counts.dropped += lane->counts.pending;
+        lane->counts.pending = 0;
     }
     VECTOR_EACH (entry, &writer->delayed.entries)
         free_with_successors(CONTAINER_OF(*entry, struct write, delay));
     heap_free(&writer->delayed);
     map_free(&writer->first_with_key);
+    writer->flights = (struct list){0};
+    writer->delayed = (struct heap){.before = due_before};
+    writer->first_with_key = (struct map){0};
+}
+
+void writer_destroy(struct writer *writer)
+{
+    if (!writer)
+        return;
+    writer_abandon(writer);
     timer_free(writer->pump);
     text_free(&writer->request.path);
     text_free(&writer->request.body);

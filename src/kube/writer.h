@@ -1,12 +1,13 @@
 /* writer.h - every write to the API server, in order of importance and at a rate that it can bear.
  *
  * A write is a small record, whose request is built only when it is sent. While binds keep the
- * server busy, each lower lane sends a few requests a second. The lease waits for nothing.
+ * server busy, each lower lane sends a few requests a second.
  *
  * Invariants:
  *  - writes with the same key go one at a time, in the order submitted, whatever their lanes;
  *  - a status or event that is not in flight gives way to a newer write with its key;
- *  - the two lower lanes are bounded, and drop their oldest; the two upper ones drop nothing.
+ *  - the two lower lanes are bounded, and drop their oldest; the top one drops nothing;
+ *  - no request leaves outside the term.
  */
 #pragma once
 
@@ -15,7 +16,6 @@
 #include "kube/client.h"
 
 enum lane {
-    LANE_LEASE,
     LANE_BIND, /* evictions and nominations too */
     LANE_STATUS,
     LANE_EVENT,
@@ -90,6 +90,12 @@ struct writer *writer_create(struct kube_client *client, size_t max_in_flight,
                              loop_callback on_progress, void *context);
 /* Abandons what is left. Accepts NULL. */
 void writer_destroy(struct writer *writer);
+
+/* By loop_now: no request leaves from send_until on, and the server is told to give each up by
+ * finish_by. Writes wait for a later term. At first both are NEVER. */
+void writer_set_term(struct writer *writer, millis send_until, millis finish_by);
+/* Cancels and drops every write, judging none. */
+void writer_abandon(struct writer *writer);
 
 /* Takes the write. Nothing is sent or judged during the call. */
 void writer_submit(struct writer *writer, struct write *write);

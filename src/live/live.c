@@ -2,14 +2,13 @@
 
 #include <assert.h>
 #include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "base/log.h"
-#include "dialect/kinds.h"
-#include "dialect/volcano/queue.h"
-#include "kube/reflector.h"
-#include "live/outlet.h"
-#include "live/queues.h"
+#include "live/sources.h"
+#include "net/backoff.h"
 
 enum {
     /* Few enough that the sockets are served between steps. */
@@ -17,28 +16,28 @@ enum {
 };
 
 #define STOP_GRACE SECONDS(5)
-
-/* One kind's list and watch. Its place in the table of kinds is its number for the engine. */
-struct source {
-    struct live *live;
-    const struct kind *kind;
-    struct reflector *reflector;
-    size_t listed; /* objects in its first list */
-    bool synced;
-};
+#define RELEASE_GRACE SECONDS(2)
 
 struct live {
     struct loop *loop;
     struct kube_client *client;
     struct engine *engine;
     struct outlet outlet;
-    struct queue_record queues;
-    SLICE(struct source) sources;
-    size_t unsynced;
-    millis started;
+    struct sources *sources; /* NULL until the first attempt at the Lease is over */
     struct effects effects;
     struct timer *step;
-    struct timer *stop_deadline; /* NULL until it is told to stop */
+
+    struct lease *lease; /* NULL with no election, when it always leads */
+    enum lease_role role;
+    millis term_margin; /* from its deadline until a rival may lead */
+    bool catching_up;
+
+    enum {
+        RUNNING,
+        FINISHING_WRITES,
+        RELEASING,
+    } phase;
+    struct timer *stop_deadline;
     loop_callback on_stopped;
     void *stopped_context;
 };
@@ -58,17 +57,9 @@ static void apply(void *context, const struct event *event)
     wake(live);
 }
 
-static void step(void *context)
+static void decide(struct live *live)
 {
-    struct live *live = context;
     struct writer *writer = live->outlet.writer;
-
-    if (live->stop_deadline) {
-        if (writer_is_idle(writer))
-            live->on_stopped(live->stopped_context);
-        return;
-    }
-
     millis now = loop_now(live->loop);
     struct step_limits limits = {
         .binds = writer_room(writer, LANE_BIND),
@@ -89,157 +80,136 @@ static void step(void *context)
     effects_clear(&live->effects);
 }
 
-static void apply_from(struct source *source, enum event_type type, struct object *object)
+/* Ends the phase of stopping that it is in. */
+static void go_on_stopping(void *context)
 {
-    int number = (int)(source - source->live->sources.items);
+    struct live *live = context;
+    struct writer *writer = live->outlet.writer;
 
-    apply(source->live, &(struct event){.type = type, .source = number, .object = object});
-}
-
-static void on_object(void *context, const struct value *value, bool deleted)
-{
-    struct source *source = context;
-    const struct kind *kind = source->kind;
-    struct error error;
-    struct object *object =
-        deleted ? NULL : kind_decode(kind, value, &(struct decode_options){0}, &error);
-
-    if (!object && !deleted) {
-        const char *name = value_text_at(value, "metadata.name");
-
-        log_warning("leaving out %s %s, which can't be read: %s", kind->name,
-                    name ? name : "with no name", error.message);
-        deleted = true; /* its last readable version is no longer true */
-    }
-    if (deleted && !(object = kind_decode_metadata(kind, value, &error)))
+    /* A bind may yet land, so a successor must wait out the term. */
+    if (live->phase == RELEASING || !live->lease || writer_counts(writer, LANE_BIND).pending) {
+        live->on_stopped(live->stopped_context);
         return;
-    /* Whoever bound or deleted the pod, it must not now be marked as waiting. */
-    if (object->kind == OBJECT_POD && (deleted || ((struct pod *)object)->node_name))
-        writer_withdraw(source->live->outlet.writer, object->uid);
-    if (kind->write_status)
-        map_put_string(&source->live->outlet.kind_of_family, kind->family, (void *)kind);
-    if (object->kind == OBJECT_QUEUE && !deleted)
-        queue_record_see(&source->live->queues, (struct queue_object *)object);
-    source->listed += !source->synced;
-    apply_from(source, deleted ? EVENT_DELETE : EVENT_UPSERT, object);
-}
-
-static void on_list_begin(void *context)
-{
-    struct source *source = context;
-
-    source->listed = 0;
-    if (source->kind->object_kind == OBJECT_QUEUE)
-        queue_record_free(&source->live->queues);
-    apply_from(source, EVENT_LIST_BEGIN, NULL);
-}
-
-static void log_ready(const struct live *live)
-{
-    struct text counts = {0};
-
-    VECTOR_EACH (source, &live->sources) {
-        if (source->listed)
-            text_format(&counts, "%s%s: %zu", counts.length ? ", " : "", source->kind->plural,
-                        source->listed);
     }
-    log_info("ready: listed the cluster in %.2f s (%s)",
-             (double)(loop_now(live->loop) - live->started) / SECONDS(1),
-             counts.length ? counts.bytes : "empty");
-    text_free(&counts);
+    live->phase = RELEASING;
+    writer_abandon(writer);
+    writer_set_term(writer, 0, 0);
+    timer_start(live->stop_deadline, RELEASE_GRACE);
+    lease_release(live->lease, live->on_stopped, live->stopped_context);
 }
 
-static void settle_stand_in(struct source *source);
-
-/* Only Volcano's scheduler makes the queues that its webhook and controller count on. */
-static void complete_queues(const struct source *source)
+static void step(void *context)
 {
-    struct live *live = source->live;
+    struct live *live = context;
+    bool leading = live->role == LEASE_LEADING;
 
-    if (source->kind->object_kind == OBJECT_QUEUE && reflector_is_served(source->reflector) &&
-        engine_answers_to(live->engine, VOLCANO_SCHEDULER_NAME))
-        queue_record_complete(&live->queues, &live->outlet);
+    if (live->phase == FINISHING_WRITES && (!leading || writer_is_idle(live->outlet.writer)))
+        go_on_stopping(live);
+    if (live->phase != RUNNING || !leading)
+        return;
+    if (live->catching_up) {
+        if (sources_are_behind(live->sources))
+            return;
+        live->catching_up = false;
+        log_info("caught up with the last leader's writes");
+    }
+    decide(live);
 }
 
-static void on_list_end(void *context)
+static void start_sources(struct live *live)
 {
-    struct source *source = context;
+    struct sources_options options = {live->client, live->engine, &live->outlet, wake, live};
 
-    settle_stand_in(source);
-    complete_queues(source);
-    apply_from(source, EVENT_LIST_END, NULL);
-    if (!source->synced && --source->live->unsynced == 0)
-        log_ready(source->live);
-    source->synced = true;
+    live->sources = sources_start(&options);
 }
 
-static void start_source(struct source *source)
+/* What it had decided and not seen written means nothing once another has led. */
+static void forget_term(struct live *live)
 {
-    struct reflector_options options = {
-        .api_version = source->kind->api_version,
-        .plural = source->kind->plural,
-        .optional = source->kind->optional,
-        .on_list_begin = on_list_begin,
-        .on_object = on_object,
-        .on_list_end = on_list_end,
-        .context = source,
+    writer_abandon(live->outlet.writer);
+    sources_destroy(live->sources);
+    engine_reset(live->engine);
+    start_sources(live);
+}
+
+static void on_role(void *context, enum lease_role role)
+{
+    struct live *live = context;
+    enum lease_role before = live->role;
+
+    live->role = role;
+    live->outlet.standing_by = role == LEASE_STANDING_BY;
+    if (!live->sources) {
+        start_sources(live); /* lists that begin now have nothing to catch up with */
+    } else if (role == LEASE_STANDING_BY) {
+        forget_term(live);
+    } else if (before == LEASE_STANDING_BY) {
+        live->catching_up = true;
+        sources_catch_up(live->sources);
+    }
+    wake(live);
+}
+
+static void on_deadline(void *context)
+{
+    struct live *live = context;
+    millis deadline = lease_deadline(live->lease);
+
+    writer_set_term(live->outlet.writer, deadline, deadline + live->term_margin);
+}
+
+static void compete(struct live *live, const struct live_options *options)
+{
+    char identity[sizeof(live->outlet.host) + sizeof("_0123456789abcdef")];
+    struct lease_options lease = {
+        .namespace = options->lease_namespace,
+        .name = options->lease_name,
+        .identity = identity,
+        .times = options->lease_times,
+        .on_change = on_role,
+        .on_deadline = on_deadline,
+        .context = live,
     };
 
-    source->reflector = reflector_start(source->live->client, &options);
+    snprintf(identity, sizeof(identity), "%s_%012" PRIx64, live->outlet.host,
+             (uint64_t)jitter_between(0, (INT64_C(1) << 48) - 1));
+    live->term_margin = lease.times.duration - lease.times.renew_deadline;
+    live->outlet.standing_by = true;
+    writer_set_term(live->outlet.writer, 0, 0);
+    live->lease = lease_start(live->client, &lease);
 }
 
-/* Follows the next version of the source's kind if the server lacks this one; else empties it. */
-static void settle_stand_in(struct source *source)
-{
-    struct live *live = source->live;
-    struct source *next = source + 1;
-
-    if (next == live->sources.items + live->sources.count || !next->kind->stands_in)
-        return;
-    if (source->reflector && !reflector_is_served(source->reflector)) {
-        if (!next->reflector)
-            start_source(next);
-        return;
-    }
-    reflector_destroy(next->reflector);
-    next->reflector = NULL;
-    on_list_begin(next);
-    on_list_end(next);
-}
-
-struct live *live_start(struct kube_client *client, struct engine *engine, size_t max_in_flight)
+struct live *live_start(struct kube_client *client, struct engine *engine,
+                        const struct live_options *options)
 {
     struct live *live = xmalloc(sizeof(*live));
     struct loop *loop = kube_client_loop(client);
 
-    assert(kind_count <= EVENT_MAX_SOURCES);
     *live = (struct live){
         .loop = loop,
         .client = client,
         .engine = engine,
-        .outlet = {writer_create(client, max_in_flight, wake, live), apply, live},
-        .sources = {xcalloc(kind_count, sizeof(struct source)), kind_count},
-        .unsynced = kind_count,
-        .started = loop_now(loop),
+        .outlet = {writer_create(client, options->max_in_flight, wake, live), apply, live},
         .step = timer_new(loop, step, live),
+        .role = LEASE_STANDING_BY,
+        .stop_deadline = timer_new(loop, go_on_stopping, live),
     };
     gethostname(live->outlet.host, sizeof(live->outlet.host) - 1);
     for (char *letter = live->outlet.host; *letter; letter++)
         *letter = (char)tolower((unsigned char)*letter);
-    for (size_t i = 0; i < kind_count; i++) {
-        live->sources.items[i] = (struct source){.live = live, .kind = &kinds[i]};
-        if (!kinds[i].stands_in)
-            start_source(&live->sources.items[i]);
-    }
+    if (options->lease_name)
+        compete(live, options);
+    else
+        on_role(live, LEASE_LEADING);
     return live;
 }
 
 void live_stop(struct live *live, loop_callback on_stopped, void *context)
 {
-    assert(!live->stop_deadline);
+    assert(live->phase == RUNNING);
+    live->phase = FINISHING_WRITES;
     live->on_stopped = on_stopped;
     live->stopped_context = context;
-    live->stop_deadline = timer_new(live->loop, on_stopped, context);
     timer_start(live->stop_deadline, STOP_GRACE);
     wake(live);
 }
@@ -248,12 +218,10 @@ void live_destroy(struct live *live)
 {
     if (!live)
         return;
-    VECTOR_EACH (source, &live->sources)
-        reflector_destroy(source->reflector);
-    free(live->sources.items);
+    lease_destroy(live->lease);
+    sources_destroy(live->sources);
     writer_destroy(live->outlet.writer);
     map_free(&live->outlet.kind_of_family);
-    queue_record_free(&live->queues);
     effects_free(&live->effects);
     timer_free(live->step);
     timer_free(live->stop_deadline);
@@ -271,7 +239,8 @@ void live_record(struct live *live, const struct notice_type *type, const char *
 {
     struct pod_facts facts = {.pod = object, .kind = kind, .scheduler = "berth", .detail = note};
 
-    notice_submit(&live->outlet, type, &facts);
+    if (!live->outlet.standing_by)
+        notice_submit(&live->outlet, type, &facts);
 }
 
 const char *live_host(const struct live *live)
@@ -281,7 +250,13 @@ const char *live_host(const struct live *live)
 
 bool live_is_ready(const struct live *live)
 {
-    return !live->unsynced && !live->stop_deadline;
+    return live->phase == RUNNING && live->sources && sources_are_listed(live->sources) &&
+           !(live->lease && lease_is_refused(live->lease));
+}
+
+struct lease *live_lease(const struct live *live)
+{
+    return live->lease;
 }
 
 const struct writer *live_writer(const struct live *live)

@@ -19,6 +19,7 @@ struct outlet {
     /* Tells the engine how a write ended. */
     void (*apply)(void *context, const struct event *event);
     void *context;
+    bool standing_by; /* then nothing may be submitted */
     char host[HOST_NAME_MAX + 1];
     uint64_t last_serial; /* of a notice */
     /* For each family of gangs that has a status: the kind, and so the version, last seen. */

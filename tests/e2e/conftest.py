@@ -3,6 +3,7 @@
 import pytest
 
 from harness import Berth, Cluster, ControlPlane
+from harness.proxy import ApiProxy
 
 
 @pytest.fixture(scope="session")
@@ -18,6 +19,12 @@ def cluster(control_plane):
     if control_plane.api_server.status is not None:
         control_plane.start_api_server()
     scenario.clear()
+
+
+@pytest.fixture
+def proxy(control_plane):
+    with ApiProxy(control_plane) as server:
+        yield server
 
 
 @pytest.fixture

@@ -191,9 +191,3 @@ def test_a_bad_kubeconfig_is_refused(start_berth, kubeconfig, user, changes, wor
     berth = start_berth(kubeconfig=kubeconfig(user, changes), wait=False)
     assert berth.wait() == 2
     assert words in berth.log()
-
-
-def test_leader_election_is_refused(start_berth):
-    berth = start_berth("--leader-elect=true", wait=False)
-    assert berth.wait() == 2
-    assert "run one instance" in berth.log()

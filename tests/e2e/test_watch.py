@@ -7,13 +7,6 @@ import threading
 import pytest
 
 from harness import node, node_of, pod, wait_until
-from harness.proxy import ApiProxy
-
-
-@pytest.fixture
-def proxy(control_plane):
-    with ApiProxy(control_plane) as server:
-        yield server
 
 
 @pytest.fixture

@@ -58,7 +58,7 @@ static void test_a_bind_waits_for_the_status_in_flight_and_drops_the_next(void *
     writer_destroy(writer);
 }
 
-static void test_only_the_lease_passes_the_cap(void **state)
+static void test_nothing_passes_the_cap(void **state)
 {
     struct writer *writer = create(*state, 2);
 
@@ -67,8 +67,41 @@ static void test_only_the_lease_passes_the_cap(void **state)
         submit(writer, LANE_BIND, NULL, "/bind");
     assert_int_equal(writer_room(writer, LANE_BIND), 0);
     expect_last(*state, 1, "/bind");
-    submit(writer, LANE_LEASE, NULL, "/lease");
-    expect_last(*state, 2, "/lease");
+    writer_destroy(writer);
+}
+
+static void test_writes_wait_for_a_term_and_end_with_it(void **state)
+{
+    struct fake_api *api = *state;
+    struct writer *writer = create(api, 8);
+    millis now = loop_now(api->loop);
+
+    writer_set_term(writer, now, now + SECONDS(5));
+    submit(writer, LANE_BIND, NULL, "/bind");
+    fake_api_run_for(api, 30);
+    assert_int_equal(api->requests.count, 0);
+
+    writer_set_term(writer, now + SECONDS(10), now + SECONDS(16));
+
+    const char *timeout = strstr(fake_api_await(api, 0), "timeout=");
+
+    assert_non_null(timeout);
+    assert_in_range(strtol(timeout + strlen("timeout="), NULL, 10), SECONDS(6), SECONDS(12));
+    writer_destroy(writer);
+}
+
+static void test_abandoned_writes_are_never_sent(void **state)
+{
+    struct writer *writer = create(*state, 1);
+
+    submit(writer, LANE_BIND, "pod", "/sent");
+    submit(writer, LANE_BIND, "pod", "/blocked");
+    submit(writer, LANE_BIND, NULL, "/queued");
+    fake_api_await(*state, 0);
+    writer_abandon(writer);
+    assert_int_equal(writer_counts(writer, LANE_BIND).dropped, 3);
+    submit(writer, LANE_BIND, "pod", "/fresh");
+    expect_last(*state, 1, "/fresh");
     writer_destroy(writer);
 }
 
@@ -170,7 +203,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_API(test_a_bind_waits_for_the_status_in_flight_and_drops_the_next),
-        WITH_API(test_only_the_lease_passes_the_cap),
+        WITH_API(test_nothing_passes_the_cap),
+        WITH_API(test_writes_wait_for_a_term_and_end_with_it),
+        WITH_API(test_abandoned_writes_are_never_sent),
         WITH_API(test_events_get_a_share_of_a_burst_and_the_rest_afterwards),
         WITH_API(test_refused_events_do_not_slow_binds),
         WITH_API(test_a_full_lane_drops_its_oldest),

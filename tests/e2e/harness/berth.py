@@ -19,8 +19,8 @@ def berth_program() -> Path:
 
 
 class Berth(Process):
-    """Leader election is off unless the flags mention it. With no kubeconfig, berth finds its
-    own credentials in the environment."""
+    """Leader election is off unless the flags mention it or the Lease. With no kubeconfig, berth
+    finds its own credentials in the environment."""
 
     def __init__(
         self,
@@ -35,7 +35,7 @@ class Berth(Process):
         command: list[Argument] = [berth_program(), "run", "--listen", f"{LOOPBACK}:{self.port}"]
         if kubeconfig:
             command += ["--kubeconfig", kubeconfig]
-        if not any(str(flag).startswith("--leader-elect=") for flag in flags):
+        if not any(str(flag).startswith(("--leader-elect", "--lease-")) for flag in flags):
             command.append("--leader-elect=false")
         super().__init__([*command, *flags], log_path, environment)
 

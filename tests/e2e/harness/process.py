@@ -6,9 +6,9 @@ import re
 import signal
 import socket
 import subprocess
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Callable, Mapping, Optional, Sequence, Union
+from typing import Callable, Iterator, Mapping, Optional, Sequence, Union
 
 from .waiting import wait_until
 
@@ -87,8 +87,23 @@ class Process:
         except TimeoutError:
             raise self.failure(f"was not ready after {timeout:g} s") from None
 
+    def wait_log(self, words: str, times: int = 1) -> None:
+        def probe() -> bool:
+            self.require_running()
+            return self.log().count(words) >= times
+
+        wait_until(probe, f"{self.name} to log {words!r}")
+
     def send_signal(self, number: signal.Signals) -> None:
         self._child.send_signal(number)
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        self.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.send_signal(signal.SIGCONT)
 
     def wait(self, timeout: float = 60) -> int:
         try:

@@ -40,6 +40,7 @@ class Exchange(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     server: "ApiProxy"
     body: bytes
+    silenced = False
 
     def log_message(self, format: str, *arguments: Any) -> None:
         pass
@@ -77,12 +78,13 @@ class Exchange(BaseHTTPRequestHandler):
                 self.answer(response.status, response.read().decode())
 
     def _stream(self, response: http.client.HTTPResponse) -> None:
-        self.server.watches.append(self.connection)
+        self.server.watches.append(self)
         self.send_response(response.status)
         self.send_header("Transfer-Encoding", "chunked")
         self.end_headers()
         while chunk := response.read1():
-            self.wfile.write(b"%x\r\n%s\r\n" % (len(chunk), chunk))
+            if not self.silenced:
+                self.wfile.write(b"%x\r\n%s\r\n" % (len(chunk), chunk))
         self.wfile.write(b"0\r\n\r\n")
 
 
@@ -93,17 +95,28 @@ class ApiProxy(LoopbackServer):
         self.plane = plane
         self.tls = ssl.create_default_context(cafile=plane.authority.certificate)
         self.rule: Callable[[Exchange], None] = Exchange.forward
-        self.watches: list[socket.socket] = []
+        self.watches: list[Exchange] = []
         super().__init__(Exchange)
-        self.kubeconfig = plane.write_kubeconfig("proxied", {})
+        self.kubeconfig = plane.write_kubeconfig(f"proxied-{self.server_port}", {})
         config = yaml.safe_load(self.kubeconfig.read_text())
         config["clusters"][0]["cluster"] = {"server": self.url}
         self.kubeconfig.write_text(yaml.safe_dump(config))
 
+    def writes(self) -> list[str]:
+        """The requests that change something other than a Lease."""
+        return [line for line in self.requests if line[:3] != "GET" and "/leases" not in line]
+
+    def silence_watches(self, part: str = "") -> int:
+        """Those whose path holds the part stay open, but bring nothing more. Returns how many."""
+        matching = [watch for watch in self.watches if part in watch.path]
+        for watch in matching:
+            watch.silenced = True
+        return len(matching)
+
     def cut_watches(self) -> None:
         for _ in range(len(self.watches)):
             with suppress(OSError):
-                self.watches.pop(0).shutdown(socket.SHUT_RDWR)
+                self.watches.pop(0).connection.shutdown(socket.SHUT_RDWR)
 
 
 def _copy(source: socket.socket, sink: socket.socket) -> None:
