@@ -143,39 +143,64 @@ static void park_task(struct engine *engine, struct task *task)
     sleep_until_helped(engine, task->unit.lane, has_room ? LANE_HINDERED : LANE_SHORT_OF_ROOM);
 }
 
-/* A unit reserves only while it is within its quota. */
+/* A unit reserves only while it is within its quota. The state says what else wakes it. */
 static void park_over_quota(struct engine *engine, struct unit *unit,
-                            const struct overdraft *overdraft)
+                            const struct overdraft *overdraft, enum lane_state state)
 {
     if (unit->hold && unit->hold->kind == HOLD_RESERVATION)
         hold_drop(engine, unit->hold, "it is over its quota");
     engine->reservation_on_offer |= unit->lane->awaits_share;
     unit->lane->awaits_share = false;
-    lane_set_state(&engine->lanes, unit->lane, LANE_OVER_QUOTA);
+    lane_set_state(&engine->lanes, unit->lane, state);
     quota_await(unit->lane, overdraft);
+}
+
+/* Starts the clock of the gang's time-out if a member would fit. Adds the caps that stop members to
+ * *awaited, and returns true if the clock still waits for nothing but room. */
+static bool look_for_partial_fit(struct engine *engine, struct gang *gang,
+                                 struct overdraft *awaited)
+{
+    bool lacks_room = false;
+
+    VECTOR_EACH (kind, &gang->crew->kinds) {
+        const struct task *example = kind->example;
+        struct overdraft own = quota_check(engine, gang->job, &example->pod->shape->request);
+
+        if (own.quota)
+            overdraft_join(engine, awaited, &own);
+        else if (placer_has_room(&engine->placer, example->pod->shape, example->pipeline))
+            gang_note_partial_fit(engine, gang);
+        else
+            lacks_room = true;
+    }
+    return lacks_room && gang_awaits_partial_fit(gang);
+}
+
+/* Where there is a choice of members, a cheaper set than the first may be within quota. */
+static bool has_choice(const struct gang *gang)
+{
+    return gang->crew->kinds.count > 1 && gang->crew->members.count > gang->shortfall;
 }
 
 static void park_gang(struct search *search, const struct overdraft *overdraft)
 {
     struct engine *engine = search->engine;
     struct gang *gang = search->crew->gang;
-    bool hindered = search->hindered || gang->crew->locality;
+    enum lane_state state =
+        search->hindered || gang->crew->locality ? LANE_HINDERED : LANE_SHORT_OF_ROOM;
+    struct overdraft awaited = search->overdraft;
+    bool clock_awaits_room =
+        gang_awaits_partial_fit(gang) && look_for_partial_fit(engine, gang, &awaited);
 
-    VECTOR_EACH (kind, &gang->crew->kinds) {
-        const struct task *example = kind->example;
-
-        if (gang->rules->on_timeout != TIMEOUT_NONE &&
-            !quota_check(engine, gang->job, &example->pod->shape->request).quota &&
-            placer_has_room(&engine->placer, example->pod->shape, example->pipeline))
-            gang_note_partial_fit(engine, gang);
-    }
+    overdraft_join(engine, &awaited, overdraft);
     if (overdraft->quota) {
-        park_over_quota(engine, &gang->unit, overdraft);
+        park_over_quota(engine, &gang->unit, &awaited,
+                        has_choice(gang) || clock_awaits_room ? state : LANE_OVER_QUOTA);
     } else {
         reservation_consider(engine, &gang->unit);
-        sleep_until_helped(engine, gang->unit.lane, hindered ? LANE_HINDERED : LANE_SHORT_OF_ROOM);
-        if (search->overdraft.quota)
-            quota_await(gang->unit.lane, &search->overdraft);
+        sleep_until_helped(engine, gang->unit.lane, state);
+        if (awaited.quota)
+            quota_await(gang->unit.lane, &awaited);
     }
     admission_note_failure(engine, gang);
     gang_update_status(engine, gang);
@@ -190,14 +215,12 @@ static size_t attempt_gang(struct engine *engine, struct gang *gang, struct effe
 
     search_begin(&search, engine, gang->crew, NULL);
 
-    /* Where there is a choice of members, a cheaper set may still be within quota. */
     struct overdraft overdraft = quota_check_unit(engine, &gang->unit);
-    bool has_choice = gang->crew->kinds.count > 1 && gang->crew->members.count > gang->shortfall;
     enum fit fit = FIT_NO;
 
     if (unit_is_nominated(&gang->unit) && nomination_take_seats(engine, gang->crew))
         fit = FIT_YES;
-    else if (!overdraft.quota || has_choice)
+    else if (!overdraft.quota || has_choice(gang))
         fit = search_run(&search);
 
     gang->gave_up = fit == FIT_GAVE_UP;
@@ -274,7 +297,7 @@ static size_t attempt_task(struct engine *engine, struct task *task, struct effe
         if (preemption_consider(engine, &task->unit, &evicted, out))
             return evicted;
         if (overdraft.quota)
-            park_over_quota(engine, &task->unit, &overdraft);
+            park_over_quota(engine, &task->unit, &overdraft, LANE_OVER_QUOTA);
         else
             park_task(engine, task);
         return 0;

@@ -40,9 +40,10 @@ bool engine_answers_to(const struct engine *engine, const char *scheduler_name);
 bool engine_has_plugin(const char *name, bool as_score);
 
 void engine_apply(struct engine *engine, const struct event *event, millis now);
-/* Appends effects to out. True if it stopped at the limit on attempts, so that another step should
- * follow at once. Otherwise step again after an event, when a limit that was reached has room, or
- * at engine_next_wake. A step with nothing to do costs next to nothing. */
+/* Appends effects to out. True if another step should follow at once, since it stopped at the
+ * limit on attempts or has set a timer that is due already. Otherwise step again after an event,
+ * when a limit that was reached has room, or at engine_next_wake. A step with nothing to do costs
+ * next to nothing. */
 bool engine_step(struct engine *engine, millis now, struct step_limits limits, struct effects *out);
 /* When the next timer is due, or NEVER. */
 millis engine_next_wake(const struct engine *engine);

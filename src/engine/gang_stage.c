@@ -287,14 +287,16 @@ void gang_update_stage(struct engine *engine, struct gang *gang, struct effects 
     enum gang_stage stage_before = gang->stage;
     size_t shortfall_before = gang->shortfall;
 
-    tally_members(gang);
-    gang->shortfall = 0;
     if (gang->rules) {
-        gang_update_start(engine, gang);
-        gang->shortfall = count_shortfall(gang);
-        gang_check_deadlines(engine, gang, out);
+        do {
+            tally_members(gang);
+            gang_update_start(engine, gang);
+            gang->shortfall = count_shortfall(gang);
+        } while (gang_check_deadlines(engine, gang, out));
         admission_update(engine, gang);
     } else {
+        tally_members(gang);
+        gang->shortfall = 0;
         admission_reset(engine, gang);
     }
     if (!gang->shortfall)

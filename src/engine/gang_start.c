@@ -166,14 +166,17 @@ millis gang_hold_time(const struct gang *gang)
     return gang->rules->timeout > 0 ? gang->rules->timeout : USUAL_HOLD_TIME;
 }
 
-void gang_note_partial_fit(struct engine *engine, struct gang *gang)
+bool gang_awaits_partial_fit(const struct gang *gang)
 {
     enum timeout_action action = gang->rules->on_timeout;
 
-    if (!gang->clock_started && (action == TIMEOUT_DISSOLVES || action == TIMEOUT_FAILS)) {
-        gang->clock_started = engine->now;
-        gang_unsettle(engine, gang);
-    }
+    return !gang->clock_started && (action == TIMEOUT_DISSOLVES || action == TIMEOUT_FAILS);
+}
+
+void gang_note_partial_fit(struct engine *engine, struct gang *gang)
+{
+    gang->clock_started = engine->now;
+    gang_unsettle(engine, gang);
 }
 
 static millis timeout_due(const struct engine *engine, const struct gang *gang)
@@ -242,7 +245,15 @@ static void reach_deadline(struct engine *engine, struct timer *timer)
     gang_disturb(engine, CONTAINER_OF(timer, struct gang, deadline));
 }
 
-void gang_check_deadlines(struct engine *engine, struct gang *gang, struct effects *out)
+/* When it stops seeking room for declared members that have not come; NEVER if it seeks none. */
+static millis seeking_ends(const struct engine *engine, const struct gang *gang)
+{
+    bool seeks = gang_declares_members(gang) && gang->shortfall && gang->total.staying;
+
+    return seeks && engine->now < gang->hold_until ? gang->hold_until : NEVER;
+}
+
+bool gang_check_deadlines(struct engine *engine, struct gang *gang, struct effects *out)
 {
     millis timeout = timeout_due(engine, gang);
     millis releasing = release_due(engine, gang);
@@ -254,13 +265,15 @@ void gang_check_deadlines(struct engine *engine, struct gang *gang, struct effec
         fail_waiting_members(gang, out);
     if (releasing <= engine->now) {
         release(engine, gang, out);
-        releasing = engine->now + 1; /* to be tallied again without them */
+        return true;
     }
 
     millis next = MIN(gang->timed_out ? NEVER : timeout, releasing);
 
+    next = MIN(next, seeking_ends(engine, gang));
     if (next == NEVER)
         timer_cancel(&engine->timers, &gang->deadline);
     else
         timer_set(&engine->timers, &gang->deadline, next, reach_deadline);
+    return false;
 }

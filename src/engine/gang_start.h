@@ -11,12 +11,15 @@
 void gang_begin_start(struct engine *engine, struct gang *gang);
 /* For a member whose bind is known not to have landed, while it still has its room. */
 void gang_note_lost_bind(struct engine *engine, struct task *task);
-/* Starts the clock of its time-out, if that runs from when a first member would have fitted. */
+/* Whether its time-out runs from when a first member would have fitted, and none has yet. */
+bool gang_awaits_partial_fit(const struct gang *gang);
+/* Starts that clock. */
 void gang_note_partial_fit(struct engine *engine, struct gang *gang);
 /* Call it once the gang's members are tallied. */
 void gang_update_start(struct engine *engine, struct gang *gang);
-/* Call it once the gang's shortfall is known. Appends what a deadline that has passed calls for. */
-void gang_check_deadlines(struct engine *engine, struct gang *gang, struct effects *out);
+/* Call it once the gang's shortfall is known. Appends what a deadline that has passed calls for.
+ * If it returns true it has evicted members: tally them, and call it again. */
+bool gang_check_deadlines(struct engine *engine, struct gang *gang, struct effects *out);
 
 /* What goes on the member's Binding; NULL if nothing does. */
 const struct start_mark *task_start_mark(const struct task *task);

@@ -4,6 +4,15 @@
 
 #define COMPLETING_TIME SECONDS(30)
 
+static void take_in(struct job *job, struct task *task)
+{
+    job->created = MIN(job->created, task->unit.created);
+    job->sequence = MIN(job->sequence, task->unit.sequence);
+    task->job = job;
+    task->allocation.payer = &job->payer;
+    list_append(&job->tasks, &task->in_job);
+}
+
 /* Queues */
 
 void job_leave_quotas(struct job *job)
@@ -47,13 +56,17 @@ static const struct queue *closed_ancestor(const struct queue *queue)
     return queue;
 }
 
-void job_find_queue(struct engine *engine, struct job *job)
+/* False if the rules give it none. */
+static bool find_queue(struct engine *engine, struct job *job)
 {
     bool settled = job->queue && !job->rejected && job->payer.allocations;
     struct queue_choice choice = {0};
 
     if (!settled || !job->queue->draining)
         choice = queue_rules_choose(engine, job);
+
+    bool chosen = choice.queue != NULL;
+
     /* Work that runs stays charged where it is, rather than nowhere. */
     if (settled && !choice.queue) {
         text_free(&choice.refusal);
@@ -70,6 +83,7 @@ void job_find_queue(struct engine *engine, struct job *job)
     job->reason = choice.reason;
     job->rejected = !choice.queue;
     set_queue(engine, job, choice.queue ? choice.queue : engine->queues.root);
+    return chosen;
 }
 
 bool job_is_refused(const struct job *job)
@@ -85,7 +99,7 @@ static void move(struct engine *engine, struct job *job, struct gang *gang)
     LIST_EACH (task, &job->tasks, struct task, in_job)
         task_pause(engine, task);
     quotas_note_release(engine, job);
-    job_find_queue(engine, job);
+    find_queue(engine, job);
     LIST_EACH (task, &job->tasks, struct task, in_job)
         task_resume(engine, task);
 }
@@ -127,6 +141,33 @@ static void destroy(struct engine *engine, struct job *job)
     arena_free(&job->arena);
     free(job->refusal);
     free(job);
+}
+
+/* Pods that came while it was retired have made another job with its key, which it now joins. */
+static void reinstate(struct engine *engine, struct job *job)
+{
+    struct job *successor = map_get_bytes(&engine->jobs.by_key, &job->key, sizeof(job->key));
+
+    if (!successor) {
+        job->retired = false;
+        map_put_bytes(&engine->jobs.by_key, &job->key, sizeof(job->key), job);
+        return;
+    }
+    LIST_EACH (task, &job->tasks, struct task, in_job) {
+        if (task->allocation.site) {
+            payer_charge(&job->payer, &task->pod->shape->request, -1);
+            payer_charge(&successor->payer, &task->pod->shape->request, 1);
+        }
+        list_remove(&job->tasks, &task->in_job);
+        take_in(successor, task);
+    }
+    destroy(engine, job);
+}
+
+void job_find_queue(struct engine *engine, struct job *job)
+{
+    if (find_queue(engine, job) && job->retired)
+        reinstate(engine, job);
 }
 
 static void complete(struct engine *engine, struct timer *timer)
@@ -209,11 +250,7 @@ void job_enrol(struct engine *engine, struct task *task)
         describe(job, task->pod);
         move(engine, job, task->gang);
     }
-    job->created = MIN(job->created, task->unit.created);
-    job->sequence = MIN(job->sequence, task->unit.sequence);
-    task->job = job;
-    task->allocation.payer = &job->payer;
-    list_append(&job->tasks, &task->in_job);
+    take_in(job, task);
 }
 
 void job_withdraw(struct engine *engine, struct task *task)

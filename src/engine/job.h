@@ -62,7 +62,8 @@ void job_release_gang(struct engine *engine, struct gang *gang);
 /* Once every task and gang is gone. */
 void jobs_free(struct engine *engine);
 
-/* These two are for a rebuild of the queue tree, with no unit waiting. */
+/* These two are for a rebuild of the queue tree, with no unit waiting. A retired job that finds a
+ * queue again may be merged into another, and freed. */
 void job_leave_quotas(struct job *job);
 void job_find_queue(struct engine *engine, struct job *job);
 

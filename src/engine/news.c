@@ -103,6 +103,11 @@ static bool helps(const struct news *news, const struct lane *lane, struct place
     return false;
 }
 
+static bool quota_may_have_grown(const struct news *news, const struct lane *lane)
+{
+    return news->causes_changed && lane->awaited_quota && lane->awaits_nodes;
+}
+
 static void overlook_holds(const struct news *news, struct cluster *cluster, bool overlook)
 {
     for (size_t i = 0; i < news->node_count; i++)
@@ -116,7 +121,7 @@ void news_deliver(struct news *news, struct cluster *cluster, struct lanes *lane
     overlook_holds(news, cluster, true);
     if (news->node_count || news->causes_changed) {
         LIST_EACH (lane, &lanes->by_state[LANE_SHORT_OF_ROOM], struct lane, in_state) {
-            if (helps(news, lane, placer))
+            if (helps(news, lane, placer) || quota_may_have_grown(news, lane))
                 lane_set_state(lanes, lane, LANE_AWAKE);
             else if (news->causes_changed)
                 lane_doubt_diagnosis(lanes, lane);
@@ -129,7 +134,7 @@ void news_deliver(struct news *news, struct cluster *cluster, struct lanes *lane
     overlook_holds(news, cluster, false);
     if (news->causes_changed) {
         LIST_EACH (lane, &lanes->by_state[LANE_OVER_QUOTA], struct lane, in_state) {
-            if (lane->awaits_nodes)
+            if (quota_may_have_grown(news, lane))
                 lane_set_state(lanes, lane, LANE_AWAKE);
         }
     }

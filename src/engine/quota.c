@@ -232,6 +232,22 @@ void overdraft_describe(const struct overdraft *overdraft, struct diagnosis *out
 
 /* Waiting */
 
+void overdraft_join(struct engine *engine, struct overdraft *awaited, const struct overdraft *other)
+{
+    if (!other->quota)
+        return;
+
+    bool of_cluster = awaited->of_cluster || other->of_cluster;
+
+    /* A lane awaits one quota, and the root's hears of every release. */
+    if (awaited->quota &&
+        (awaited->quota != other->quota || !awaited->resource != !other->resource))
+        *awaited = (struct overdraft){&engine->queues.root->quota, .resource = RESOURCE_PODS};
+    else
+        *awaited = *other;
+    awaited->of_cluster = of_cluster;
+}
+
 void quota_await(struct lane *lane, const struct overdraft *overdraft)
 {
     struct quota *quota = overdraft->quota;

@@ -26,6 +26,9 @@ struct overdraft quota_check(struct engine *engine, const struct job *job,
 struct overdraft quota_check_unit(struct engine *engine, const struct unit *unit);
 void overdraft_describe(const struct overdraft *overdraft, struct diagnosis *out);
 
+/* Makes *awaited one to await in place of both. Either may have no quota. */
+void overdraft_join(struct engine *engine, struct overdraft *awaited,
+                    const struct overdraft *other);
 /* Has a sleeping lane woken when the cap may have room. */
 void quota_await(struct lane *lane, const struct overdraft *overdraft);
 /* Wakes those lanes, since the job has given something up. */

@@ -111,8 +111,9 @@ static size_t nodes_reserved_ahead(const struct engine *engine, const struct uni
     struct standing standing = unit_standing(unit);
     size_t count = 0;
 
+    /* A gang and its oldest member may have one standing, and a new hold goes after its equals. */
     VECTOR_EACH (hold, &engine->holds.ranked) {
-        if (!standing_before(&(*hold)->standing, &standing))
+        if (standing_before(&standing, &(*hold)->standing))
             break;
         count += unit_hold_of(*hold)->node_count;
     }

@@ -50,8 +50,7 @@ bool search_can_afford(struct search *search, const struct task *member)
     struct overdraft overdraft =
         quota_check(search->engine, member->job, &member->pod->shape->request);
 
-    if (overdraft.quota)
-        search->overdraft = overdraft;
+    overdraft_join(search->engine, &search->overdraft, &overdraft);
     return !overdraft.quota;
 }
 

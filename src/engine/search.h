@@ -23,7 +23,7 @@ struct search {
     size_t mark;                /* where the transaction stood at the start */
     size_t effort;              /* placements tried */
     bool hindered;              /* something other than room may have stood in the way */
-    struct overdraft overdraft; /* the last that stopped a member */
+    struct overdraft overdraft; /* those that stopped members, joined */
     struct bitmap bounds;       /* on FIT_YES for a crew with a locality: the nodes chosen among */
 };
 

@@ -97,8 +97,9 @@ bool engine_step(struct engine *engine, millis now, struct step_limits limits, s
         world_trim(&engine->world);
         engine->tasks_removed = false;
     }
-    return unfinished || (limits.reports > limits.attempts &&
-                          (engine->lanes.to_report.count || engine->gangs.to_report.count));
+    return unfinished || engine_next_wake(engine) <= now ||
+           (limits.reports > limits.attempts &&
+            (engine->lanes.to_report.count || engine->gangs.to_report.count));
 }
 
 millis engine_next_wake(const struct engine *engine)

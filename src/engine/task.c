@@ -278,7 +278,8 @@ void task_bind_done(struct engine *engine, struct task *task, const char *node)
 {
     const struct site *site = task->allocation.site;
 
-    if (task->allocation.bound)
+    /* A gang keeps the task of a member that has finished, which the answer must not revive. */
+    if (task->allocation.bound || pod_finished(task->pod))
         return;
     if (node && (!site || strcmp(site->name, node) != 0)) {
         release_room(engine, task);
@@ -304,6 +305,9 @@ void task_bind_failed(struct engine *engine, struct task *task, const char *mess
         return;
     gang_note_lost_bind(engine, task);
     release_room(engine, task);
+    /* While it had room, it kept its queue and its scheduler through any change of policy. */
+    task_review_ownership(engine, task);
+    choose_pipeline(engine, task);
     if (task->gang)
         gang_disturb(engine, task->gang);
     if (!task_waits(task))
@@ -312,6 +316,7 @@ void task_bind_failed(struct engine *engine, struct task *task, const char *mess
     millis backoff = FIRST_BACKOFF << MIN(task->bind_failures, 10U);
 
     task->bind_failures++;
+    task->unit.told_cause = 0; /* the bind may have taken the place of a status yet to be sent */
     task->bind_error = xstrdup(message ? message : "no cause was given");
     bar(engine, task);
     timer_set(&engine->timers, &task->unit.lane->wake_timer,
