@@ -16,7 +16,7 @@ SANITIZED = -DBERTH_SANITIZE=ON -DBERTH_TESTS=ON
 STRICT = -DCMAKE_BUILD_TYPE=Release -DBERTH_WERROR=ON -DBERTH_TESTS=ON
 PYTEST = BERTH="$(CURDIR)/build/sanitized/berth" scripts/python -m pytest -q $(ARGS)
 
-.PHONY: berth demo sanitized test test-unit test-cli test-e2e test-differential differential lint format bench clean
+.PHONY: berth demo sanitized test test-unit test-cli test-e2e test-differential differential simulate lint format bench clean
 .NOTPARALLEL:
 
 berth:
@@ -57,6 +57,11 @@ differential: berth
 	@scripts/dependencies harness
 	@scripts/control-plane etcd kube-apiserver kube-scheduler
 	@PYTHONPATH=tests:tests/e2e scripts/python -m differential $(ARGS)
+
+simulate:
+	@scripts/dependencies build
+	$(call build,release,$(RELEASE),simulate)
+	@build/simulate --histories 1000000 $(ARGS)
 
 lint:
 	@scripts/dependencies build harness test lint

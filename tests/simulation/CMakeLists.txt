@@ -1,0 +1,8 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(simulate ${sources})
+target_link_libraries(simulate PRIVATE berth_core)
+if(BERTH_TESTS)
+  add_test(NAME simulation COMMAND simulate --histories 3000)
+else()
+  set_target_properties(simulate PROPERTIES EXCLUDE_FROM_ALL TRUE)
+endif()
