@@ -7,6 +7,8 @@
 #include "cli/configure.h"
 #include "cli/flags.h"
 #include "dialect/kubernetes/names.h"
+#include "dialect/kubernetes/selector_text.h"
+#include "live/peers.h"
 #include "live/reload.h"
 #include "serve/routes.h"
 
@@ -35,6 +37,9 @@ struct run_options {
     const char *lease_name;
     const char *lease_namespace; /* NULL for the default */
     struct lease_times lease_times;
+    const char *node_selector; /* may be NULL */
+    struct territory territory;
+    struct arena arena;
 };
 
 struct run {
@@ -48,6 +53,7 @@ struct run {
     struct http_server *server;
     struct live *live; /* NULL until the configuration has been read */
     bool stopping;
+    bool refused;
     struct error error; /* why it ended, unless it was told to */
 };
 
@@ -70,11 +76,29 @@ static bool check_lease(const struct run_options *options, struct error *error)
     return true;
 }
 
+static bool read_territory(struct run_options *options, struct error *error)
+{
+    struct territory *territory = &options->territory;
+
+    if (!territory_parse(options->node_selector, &options->arena, territory, error))
+        return error_wrap(error, "--node-selector");
+    if (!*territory->text)
+        return error_set(error, "--node-selector is empty; leave it out to use every node");
+    if (selectors_are_disjoint(&territory->selector, &territory->selector))
+        return error_set(error, "--node-selector contradicts itself, so no node can match it");
+    if (object_name_fault(peers_lease_name(&options->arena, options->lease_name, territory)))
+        return error_set(
+            error, "--lease-name is too long for --node-selector, which adds %d characters to it",
+            LEASE_SUFFIX_LENGTH);
+    return true;
+}
+
 static int check_options(const struct usage *usage, struct run_options *options)
 {
     struct error error;
 
-    if (!check_lease(options, &error))
+    if (!check_lease(options, &error) ||
+        (options->node_selector && !read_territory(options, &error)))
         return usage_complain(usage, "%s", error.message);
     if (!listen_address_parse(options->listen ? options->listen : DEFAULT_LISTEN, &options->address,
                               &error))
@@ -105,6 +129,10 @@ static bool parse_options(int argc, char **argv, struct run_options *options, in
          "the "
          "names that the configuration brings.",
          .list = &options->scheduler_names},
+        {"node-selector", 0, "SELECTOR",
+         "Place pods only on the nodes with these labels, such as zone=a. Instances whose "
+         "selectors can't overlap share the cluster, each with a Lease of its own.",
+         .text = &options->node_selector},
         {"listen", 0, "HOST:PORT",
          "Where to serve /healthz, /readyz and /metrics. The default is " DEFAULT_LISTEN ".",
          .text = &options->listen},
@@ -178,6 +206,15 @@ static void on_signal(void *context)
         end_loop(run);
 }
 
+static void on_refused(void *context, const char *cause)
+{
+    struct run *run = context;
+
+    error_set(&run->error, "%s", cause);
+    run->refused = true;
+    on_signal(run);
+}
+
 static void log_start(const struct run *run, const struct atoms *scheduler_names)
 {
     const struct kube_config *config = run->config;
@@ -188,6 +225,10 @@ static void log_start(const struct run *run, const struct atoms *scheduler_names
     log_info("berth " BERTH_VERSION " is scheduling pods with schedulerName %s on %s, as %s",
              text_string(&names), config->server, config->origin);
     text_free(&names);
+    if (run->options->node_selector && !run->options->leader_elect)
+        log_warning("with --leader-elect=false it knows of no other instance, so it takes all such "
+                    "pods for the nodes that match %s",
+                    run->options->territory.text);
     if (!config->http.server.secure)
         log_warning("the server is not reached by https, so no credentials are sent");
     else if (config->http.insecure)
@@ -220,6 +261,9 @@ static void start_scheduling(void *context)
         .lease_namespace =
             options->lease_namespace ? options->lease_namespace : run->config->namespace,
         .lease_times = options->lease_times,
+        .territory = options->node_selector ? &options->territory : NULL,
+        .on_refused = on_refused,
+        .context = run,
     };
     struct policy *policy = reloader_load(run->reloader, &run->error);
 
@@ -276,7 +320,7 @@ static int schedule(struct run *run)
     loop_run(run->loop);
     if (run->live)
         log_end(live_writer(run->live));
-    return run->live || run->stopping ? EXIT_DONE : EXIT_BAD_INPUT;
+    return (run->live || run->stopping) && !run->refused ? EXIT_DONE : EXIT_BAD_INPUT;
 }
 
 static int run_with(const struct run_options *options)
@@ -318,5 +362,6 @@ int run_command(int argc, char **argv)
     vector_free(&options.configs);
     vector_free(&options.config_maps);
     vector_free(&options.scheduler_names);
+    arena_free(&options.arena);
     return status;
 }

@@ -108,6 +108,15 @@ static bool kind_could_ever_fit(struct engine *engine, const struct member_kind 
     return copies >= kind->mandatory;
 }
 
+bool crew_could_ever_fit(struct engine *engine, const struct crew *crew)
+{
+    VECTOR_EACH (kind, &crew->kinds) {
+        if (!kind_could_ever_fit(engine, kind))
+            return false;
+    }
+    return true;
+}
+
 void admission_note_failure(struct engine *engine, struct gang *gang)
 {
     /* Planning a reservation knows of every rule, but comes only after a wait. */
@@ -116,8 +125,7 @@ void admission_note_failure(struct engine *engine, struct gang *gang)
 
     if (!gang->rules->minimum_resources.count)
         return;
-    VECTOR_EACH (kind, &gang->crew->kinds)
-        hopeless = hopeless || !kind_could_ever_fit(engine, kind);
+    hopeless = hopeless || !crew_could_ever_fit(engine, gang->crew);
     if (hopeless != gang->admission.hopeless)
         gang_unsettle(engine, gang);
     gang->admission.hopeless = hopeless;

@@ -9,6 +9,7 @@
 
 #include "engine/lane.h"
 
+struct crew;
 struct gang;
 
 /* A gang's part. */
@@ -34,5 +35,7 @@ void admission_update(struct engine *engine, struct gang *gang);
 void admission_reset(struct engine *engine, struct gang *gang);
 /* For a gang whose unit has just failed to fit. */
 void admission_note_failure(struct engine *engine, struct gang *gang);
+/* False if some kind of member would not fit even on empty nodes. */
+bool crew_could_ever_fit(struct engine *engine, const struct crew *crew);
 /* Hears the applicants if anything has changed. Gangs may need settling afterwards. */
 void admissions_review(struct engine *engine);

@@ -1,5 +1,6 @@
 #include "engine/amended.h"
 
+#include "engine/territory.h"
 #include "model/amendment.h"
 
 struct entry {
@@ -30,6 +31,7 @@ static struct entry *derive(struct entry_key key)
 
     entry->key = (struct entry_key){original, amendment_retain(key.amendment)};
     pipeline_assemble(&entry->pipeline, profile, original->world, original->states, &entry->arena);
+    pipeline_take_territory(&entry->pipeline, original, &entry->arena);
     return entry;
 }
 

@@ -1,10 +1,13 @@
 #include "engine/attempt.h"
 
+#include "engine/baton.h"
 #include "engine/gang_start.h"
+#include "engine/hand_on.h"
 #include "engine/incidents.h"
 #include "engine/nomination.h"
 #include "engine/reservation.h"
 #include "engine/search.h"
+#include "engine/territory.h"
 #include "engine/verdicts.h"
 
 /* Tracing */
@@ -128,7 +131,8 @@ static void sleep_until_helped(struct engine *engine, struct lane *lane, enum la
 /* Puts to sleep the units for which this one's failure speaks. */
 static void park_task(struct engine *engine, struct task *task)
 {
-    bool has_room = placer_has_room(&engine->placer, task->pod->shape, task->pipeline);
+    bool has_room =
+        placer_has_room(&engine->placer, task->pod->shape, pipeline_anywhere(task->pipeline));
     struct lane_key key = task->unit.lane->key;
 
     if (has_room) {
@@ -224,9 +228,14 @@ static size_t attempt_gang(struct engine *engine, struct gang *gang, struct effe
         fit = search_run(&search);
 
     gang->gave_up = fit == FIT_GAVE_UP;
-    if (fit == FIT_YES) {
+    if (fit == FIT_YES && baton_is_lacking(engine, &gang->unit)) {
+        search_undo(&search);
+        baton_await(engine, &gang->unit, out);
+    } else if (fit == FIT_YES) {
         trace_member(&search);
         writes = start_gang(engine, gang, out);
+    } else if (!overdraft.quota && hand_on_for_room(engine, &gang->unit, &search.hindered, out)) {
+        writes = 1;
     } else if (!preemption_consider(engine, &gang->unit, &writes, out)) {
         park_gang(&search, &overdraft);
     }
@@ -294,12 +303,19 @@ static size_t attempt_task(struct engine *engine, struct task *task, struct effe
     size_t evicted = 0;
 
     if (overdraft.quota || !place_task(engine, task, seating)) {
+        if (!overdraft.quota && hand_on_for_room(engine, &task->unit, NULL, out))
+            return 1;
         if (preemption_consider(engine, &task->unit, &evicted, out))
             return evicted;
         if (overdraft.quota)
             park_over_quota(engine, &task->unit, &overdraft, LANE_OVER_QUOTA);
         else
             park_task(engine, task);
+        return 0;
+    }
+    if (baton_is_lacking(engine, &task->unit)) {
+        cluster_release(&engine->world.cluster, &task->allocation);
+        baton_await(engine, &task->unit, out);
         return 0;
     }
     note_placed(engine, task);

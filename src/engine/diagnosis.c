@@ -1,5 +1,7 @@
 /* Puts into words why a unit waits. */
 #include "base/hash.h"
+#include "engine/baton.h"
+#include "engine/hand_on.h"
 #include "engine/node_groups.h"
 #include "engine/nomination.h"
 #include "engine/profiles.h"
@@ -31,7 +33,9 @@ static void append_holder(struct text *message, const struct unit_hold *hold)
 {
     const struct unit *unit = hold->unit;
 
-    if (!unit)
+    if (hold->kind == HOLD_PROMISE)
+        text_append(message, "pods that were handed on");
+    else if (!unit)
         text_format(message, "the next pod with the key %s", hold->replaces.key);
     else if (unit->of_gang)
         text_format(message, "the gang %s/%s", unit_gang(unit)->key.namespace,
@@ -149,7 +153,7 @@ void diagnose_unit(struct engine *engine, const struct unit *unit, struct diagno
         describe_nomination(unit, out);
         return;
     }
-    if (is_stopped_by_queue(engine, unit, out))
+    if (is_stopped_by_queue(engine, unit, out) || baton_diagnose(engine, unit, out))
         return;
     if (unit->of_gang) {
         gang_diagnose(engine, unit_gang(unit), out);
@@ -175,6 +179,7 @@ void diagnose_unit(struct engine *engine, const struct unit *unit, struct diagno
     } else {
         out->reason = REASON_UNSCHEDULABLE;
         out->cause = diagnose_task(engine, task, message) | 1;
+        hand_on_describe(engine, unit, message);
         return;
     }
     out->cause = hash_string(text_string(message), out->reason) | 1;

@@ -2,6 +2,7 @@
 #include <assert.h>
 
 #include "engine/budgets.h"
+#include "engine/custody.h"
 #include "engine/gang_start.h"
 #include "engine/reconfigure.h"
 #include "engine/reports.h"
@@ -49,6 +50,7 @@ static void free_state(struct engine *engine)
     forget_derived(engine);
     queue_tree_prune_all(engine, true);
     tally_free(&engine->totals);
+    shards_free(engine);
     timers_free(&engine->timers);
     world_free(&engine->world);
     plugin_states_destroy(engine->plugin_states);
@@ -233,6 +235,8 @@ static void apply_answer(struct engine *engine, const struct event *event)
         task_bind_done(engine, task, event->node);
     else if (task && event->type == EVENT_EVICT_FAILED)
         task_eviction_failed(engine, task);
+    else if (task && event->type == EVENT_ASSIGN_FAILED)
+        custody_note_failure(engine, task);
     else if (task)
         task_bind_failed(engine, task, event->message);
 }
@@ -257,6 +261,10 @@ void engine_apply(struct engine *engine, const struct event *event, millis now)
     case EVENT_CLAIM_FAILED:
         bindings_claim_failed(engine, event);
         break;
+    case EVENT_LINEUP:
+        shards_set_lineup(engine, event->lineup);
+        break;
+    case EVENT_ASSIGN_FAILED:
     case EVENT_EVICT_FAILED:
     case EVENT_BIND_DONE:
     case EVENT_BIND_FAILED:

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "model/effect.h"
 #include "model/event.h"
+#include "model/instance.h"
 #include "model/policy.h"
 #include "model/view.h"
 
@@ -33,6 +34,11 @@ void engine_reset(struct engine *engine);
 /* Takes the policy, also on failure, when the engine keeps the one that it had. Waiting pods are
  * judged afresh; queues that it drops drain. */
 bool engine_set_policy(struct engine *engine, struct policy *policy, struct error *error);
+
+/* Keeps placements to the territory, which is copied. Call it before the first event, and again
+ * after a reset. If the cluster is `shared` with other instances, nothing is decided until a lineup
+ * allows it. */
+void engine_set_territory(struct engine *engine, const struct territory *territory, bool shared);
 
 /* Whether the policy lists this scheduler name. */
 bool engine_answers_to(const struct engine *engine, const char *scheduler_name);

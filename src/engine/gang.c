@@ -1,5 +1,6 @@
 /* Who is in which gang, and what defines it. */
 #include "engine/crew.h"
+#include "engine/custody.h"
 #include "engine/state.h"
 
 static void for_each_atom(struct gang_key *key, void (*visit)(atom))
@@ -246,6 +247,8 @@ void gangs_settle(struct engine *engine, struct effects *out)
         gang_rules_release(rules);
         if (gang->job || !gang->members.count)
             job_follow_gang(engine, gang);
+        if (engine->shards)
+            custody_review_gang(engine, gang, out);
         gang_update_stage(engine, gang, out);
         gang_update_status(engine, gang);
         gang->members_changed = false;

@@ -60,6 +60,7 @@ struct gang {
     size_t shortfall;                /* how many more must get room to reach its minimum */
     bool gave_up;                    /* the last search ended without a proof */
     bool warned_of_size;
+    bool elsewhere; /* it is another instance's: see custody.h */
 
     /* See gang_start.h. */
     enum gang_start start;

@@ -1,5 +1,6 @@
 /* Says why a gang waits: how many members exist, how many fit, and what stopped the rest. */
 #include "base/hash.h"
+#include "engine/hand_on.h"
 #include "engine/node_groups.h"
 #include "engine/reports.h"
 
@@ -109,6 +110,7 @@ static uint64_t describe_lack_of_room(struct engine *engine, struct gang *gang,
                 fitting == 1 ? "fits" : "fit");
     if (gang->gave_up)
         text_append(message, " The search for another arrangement gave up, so one may exist.");
+    hand_on_describe(engine, &gang->unit, message);
     return cause;
 }
 

@@ -112,7 +112,7 @@ static enum gang_stage choose_stage(const struct gang *gang)
 static bool lacks_its_hold(const struct engine *engine, const struct gang *gang)
 {
     return gang_declares_members(gang) && gang->shortfall && gang->total.staying &&
-           !gang->timed_out && engine->now < gang->hold_until &&
+           !gang->timed_out && !gang->elsewhere && engine->now < gang->hold_until &&
            (!gang->unit.hold || unit_holds_for_its_crew(&gang->unit));
 }
 

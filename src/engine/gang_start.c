@@ -200,7 +200,7 @@ static millis release_due(const struct engine *engine, struct gang *gang)
 
     if (gang->start == START_BROKEN && !gang->shortfall)
         gang->start = any_member(gang, is_unconfirmed) ? START_BINDING : START_WHOLE;
-    if (gang->start != START_BROKEN && !broke_later) {
+    if (gang->elsewhere || (gang->start != START_BROKEN && !broke_later)) {
         /* A repair that fails again doesn't put the deadline off. */
         if (gang->start != START_BINDING)
             gang->short_since = 0;

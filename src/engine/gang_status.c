@@ -47,7 +47,8 @@ static bool is_anothers(const struct gang *gang)
 
 void gang_update_status(struct engine *engine, struct gang *gang)
 {
-    if (gang->key.name.part || !gang_object_of(engine, gang) || is_anothers(gang)) {
+    if (gang->key.name.part || !gang_object_of(engine, gang) || gang->elsewhere ||
+        is_anothers(gang)) {
         list_discard(&engine->gangs.to_report, &gang->to_report);
         return;
     }

@@ -90,7 +90,7 @@ void lane_set_state(struct lanes *lanes, struct lane *lane, enum lane_state stat
     timer_cancel(lanes->timers, &lane->wake_timer);
     stop_awaiting_quota(lane);
     order_note_lane(lanes->order, lane);
-    if (state == LANE_AWAKE)
+    if (!lane_has_a_cause(lane))
         list_discard(&lanes->to_report, &lane->to_report);
     else
         lane_doubt_diagnosis(lanes, lane);
@@ -114,7 +114,7 @@ void lane_tell_again(struct unit *unit)
 
 void lane_doubt_diagnosis(struct lanes *lanes, struct lane *lane)
 {
-    if (lane->state == LANE_AWAKE)
+    if (!lane_has_a_cause(lane))
         return;
     lane->diagnosis_stale = true;
     if (!list_holds(&lanes->to_report, &lane->to_report))

@@ -37,6 +37,7 @@ enum lane_state {
     LANE_SHORT_OF_ROOM, /* no node takes the shape; wakes when one might */
     LANE_HINDERED,      /* other pods or objects stand in the way; wakes when they change too */
     LANE_OVER_QUOTA,    /* wakes when the quota that it awaits may have room */
+    LANE_DEFERRED,      /* for a moment, on other instances; its units are told nothing */
     LANE_BARRED,        /* nothing in the cluster can help; wakes only by its timer */
     LANE_STATE_COUNT,
 };
@@ -73,6 +74,7 @@ struct lane {
     millis reserve_backoff;
     bool awaits_share;
     struct bid_schedule bid;
+    millis rests_until; /* when its one unit may be handed on; 0 unless it awaits that */
 
     /* What its units are told while it sleeps: see reports.h. */
     struct diagnosis diagnosis;
@@ -105,6 +107,11 @@ void lane_wake_at(struct lanes *lanes, struct lane *lane, millis due);
 void lane_tell_again(struct unit *unit);
 /* Notes that a sleeping lane's cause may have changed. */
 void lane_doubt_diagnosis(struct lanes *lanes, struct lane *lane);
+
+static inline bool lane_has_a_cause(const struct lane *lane)
+{
+    return lane->state != LANE_AWAKE && lane->state != LANE_DEFERRED;
+}
 
 static inline struct unit *lane_first(const struct lane *lane)
 {

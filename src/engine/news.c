@@ -2,6 +2,7 @@
 
 #include "engine/crew.h"
 #include "engine/gang.h"
+#include "engine/territory.h"
 
 void news_of_room(struct news *news, int node)
 {
@@ -57,7 +58,7 @@ static bool brings_room(const struct news *news, const struct task *task, struct
         int node = news->nodes[i];
 
         if (placer->rankings.cluster->sites[node] &&
-            placer_node_takes(placer, task->pod->shape, task->pipeline, node))
+            placer_node_takes(placer, task->pod->shape, pipeline_anywhere(task->pipeline), node))
             return true;
     }
     return news->many_nodes;

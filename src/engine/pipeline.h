@@ -27,6 +27,7 @@ struct pipeline {
     void **states;
     struct stages filters[SCOPE_COUNT];
     struct stages scores[SCOPE_COUNT];
+    const struct pipeline *unbounded; /* NULL unless this one keeps to a territory */
     bool checks_all_resources; /* no pod passes on a node that lacks any of what it asks for */
 };
 

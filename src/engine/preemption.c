@@ -1,6 +1,8 @@
 #include "engine/preemption.h"
 
+#include "engine/baton.h"
 #include "engine/eviction_plan.h"
+#include "engine/hand_on.h"
 #include "engine/leavers.h"
 #include "engine/nomination.h"
 #include "engine/quota.h"
@@ -243,7 +245,9 @@ bool preemption_consider(struct engine *engine, struct unit *unit, size_t *evict
 
     bool found = eviction_plan_make(&plan, engine, unit);
 
-    if (found) {
+    if (found && baton_is_lacking(engine, unit)) {
+        baton_await(engine, unit, out);
+    } else if (found) {
         unit->lane->bid = (struct bid_schedule){0};
         *evicted = plan.toll.victims.count;
         carry_out(&plan, out);
@@ -253,6 +257,13 @@ bool preemption_consider(struct engine *engine, struct unit *unit, size_t *evict
             find_lowest_priority(engine);
     }
     eviction_plan_end(&plan);
+    if (!found && engine->shards) {
+        if (hand_on_for_victims(engine, unit, out)) {
+            *evicted = 1;
+            return true;
+        }
+        review_by(engine, next_bid(engine, unit->lane));
+    }
     holds_show_to(engine, unit);
     return found;
 }

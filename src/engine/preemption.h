@@ -35,7 +35,8 @@ struct preemption {
 };
 
 /* For the first unit of a lane, which has just failed to fit. If it returns true the unit has been
- * nominated and is awake, the evictions are appended, and *evicted is their number. */
+ * nominated and is awake, the evictions are appended, and *evicted is their number. Or else it has
+ * been dealt with as baton.h or hand_on.h describes. */
 bool preemption_consider(struct engine *engine, struct unit *unit, size_t *evicted,
                          struct effects *out);
 /* Restores and verifies nominations, and wakes lanes to bid again. Gangs must be settled. */

@@ -2,6 +2,7 @@
  * a second look at lanes that wait for room but have since run out of quota. */
 #include "engine/quota.h"
 #include "engine/reports.h"
+#include "engine/shards.h"
 
 #define REVIEW_INTERVAL SECONDS(1)
 
@@ -55,7 +56,8 @@ void queues_review_usage(struct engine *engine, struct effects *out)
     engine->usage_reviewed_at = engine->now;
     wake_those_over_quota(engine, LANE_SHORT_OF_ROOM);
     wake_those_over_quota(engine, LANE_HINDERED);
-    report_usage(engine, out);
+    if (engine_is_steward(engine))
+        report_usage(engine, out);
 }
 
 void queues_note_shown_status(struct engine *engine, const struct object *object)

@@ -68,6 +68,7 @@ void forget_derived(struct engine *engine)
     placer_clear(&engine->placer);
     queue_rules_forget(engine);
     map_free(&engine->queue_pipelines);
+    map_free(&engine->bounded_pipelines);
     arena_free(&engine->derived_arena);
 }
 

@@ -51,7 +51,7 @@ static void refresh_diagnosis(struct engine *engine, struct lane *lane)
 
 const struct diagnosis *reports_diagnosis(struct engine *engine, struct lane *lane)
 {
-    if (lane->state == LANE_AWAKE)
+    if (!lane_has_a_cause(lane))
         return NULL;
     if (lane->diagnosis_stale)
         refresh_diagnosis(engine, lane);

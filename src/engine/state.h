@@ -30,7 +30,12 @@ struct engine {
     /* Made on demand from the policy: see reconfigure.h. */
     struct arena derived_arena;
     struct map queue_pipelines;
+    struct map bounded_pipelines;
     VECTOR(struct pattern) patterns;
+
+    struct territory territory; /* zeroed if it has every node */
+    struct arena territory_arena;
+    struct shards *shards; /* NULL unless it shares the cluster */
 
     struct world world;
     struct source sources[EVENT_MAX_SOURCES];

@@ -1,9 +1,11 @@
 /* The scheduling loop: whose turn it is, and what becomes of it. */
 #include "engine/attempt.h"
+#include "engine/hand_on.h"
 #include "engine/incidents.h"
 #include "engine/reconfigure.h"
 #include "engine/reports.h"
 #include "engine/reservation.h"
+#include "engine/shards.h"
 
 /* Looking at a hindered lane costs about this fraction of placing a pod. */
 enum {
@@ -20,6 +22,8 @@ static void catch_up(struct engine *engine, struct effects *out)
 {
     bindings_review(engine, out);
     gangs_settle(engine, out);
+    if (engine->shards)
+        hand_on_review(engine);
     engine->admissions.stale |= engine->news.causes_changed;
     admissions_review(engine);
     gangs_settle(engine, out);
@@ -77,6 +81,8 @@ bool engine_step(struct engine *engine, millis now, struct step_limits limits, s
 
     reconfigure_if_stale(engine);
     engine->preemption.demand_known = false;
+    if (engine->shards)
+        shards_review(engine);
     catch_up(engine, out);
     queues_review_usage(engine, out);
 
@@ -92,6 +98,8 @@ bool engine_step(struct engine *engine, millis now, struct step_limits limits, s
     /* Controllers wait for gangs' statuses, so those go first. Telling pods may change more. */
     reports_emit(engine, reports - gangs_report(engine, reports, out), out);
     gangs_report(engine, reports - MIN(reports, out->list.count - before_reports), out);
+    if (engine->shards)
+        shards_announce(engine, out);
     if (engine->tasks_removed) {
         rankings_trim(&engine->placer.rankings);
         world_trim(&engine->world);

@@ -1,9 +1,11 @@
+#include "engine/custody.h"
 #include "engine/gang_start.h"
 #include "engine/leavers.h"
 #include "engine/nomination.h"
 #include "engine/profiles.h"
 #include "engine/quota.h"
 #include "engine/reconfigure.h"
+#include "engine/territory.h"
 
 #define FIRST_BACKOFF SECONDS(1)
 #define LONGEST_BACKOFF SECONDS(30)
@@ -19,7 +21,7 @@ struct task *task_find(const struct engine *engine, const char *uid)
 bool task_waits(const struct task *task)
 {
     return task->pipeline && !task->allocation.site && !task->pod->terminating &&
-           !pod_finished(task->pod);
+           !pod_finished(task->pod) && !task->elsewhere;
 }
 
 bool task_is_ready(const struct task *task)
@@ -69,8 +71,7 @@ static void bar(struct engine *engine, struct task *task)
     lane_set_state(&engine->lanes, lanes_join(&engine->lanes, &task->unit, &key), LANE_BARRED);
 }
 
-/* Starts its wait afresh, or ends it. A member is left for its gang to put in a lane. */
-static void requeue(struct engine *engine, struct task *task)
+void task_requeue(struct engine *engine, struct task *task)
 {
     const struct pod *pod = task->pod;
 
@@ -127,6 +128,8 @@ static void choose_pipeline(struct engine *engine, struct task *task)
     if (task->job && !chosen)
         chosen = &engine->pipelines.items[0];
     task->pipeline = chosen ? pipeline_in_queue(engine, chosen, task->job->queue) : NULL;
+    if (chosen && engine->territory.text)
+        task->pipeline = pipeline_in_territory(engine, task->pipeline, &engine->territory);
 }
 
 void task_pause(struct engine *engine, struct task *task)
@@ -159,7 +162,7 @@ void task_resume(struct engine *engine, struct task *task)
 {
     choose_pipeline(engine, task);
     if (!task->bind_error || !task->unit.lane)
-        requeue(engine, task);
+        task_requeue(engine, task);
 }
 
 /* Events */
@@ -187,7 +190,7 @@ static struct task *create_task(struct engine *engine, struct pod *pod)
     adopt_pod(engine, task, pod);
     if (pod->node_name && !pod_finished(pod))
         take_room(engine, task, pod->node_name, true);
-    requeue(engine, task);
+    task_requeue(engine, task);
     nomination_read(engine, task);
     return task;
 }
@@ -226,7 +229,7 @@ static void update_task(struct engine *engine, struct task *task, struct pod *po
         take_room(engine, task, node, bound);
     task->allocation.bound = bound;
     if (changed || task->pipeline != old_pipeline)
-        requeue(engine, task);
+        task_requeue(engine, task);
     if (pod->nominated_node != old->nominated_node)
         nomination_read(engine, task);
     if (node && (pod->consent != old->consent || pod->protected_for != old->protected_for ||
@@ -254,6 +257,8 @@ void task_upsert(struct engine *engine, struct pod *pod, struct origin origin)
     else
         task = create_task(engine, pod);
     task->origin = origin;
+    if (engine->shards)
+        custody_note_pod(engine, task);
 }
 
 void task_remove(struct engine *engine, struct task *task)
@@ -284,7 +289,7 @@ void task_bind_done(struct engine *engine, struct task *task, const char *node)
     if (node && (!site || strcmp(site->name, node) != 0)) {
         release_room(engine, task);
         take_room(engine, task, node, true);
-        requeue(engine, task);
+        task_requeue(engine, task);
     } else if (site) {
         task->allocation.bound = true;
         if (task->gang)
@@ -296,7 +301,7 @@ static void end_backoff(struct engine *engine, struct timer *timer)
 {
     struct lane *lane = CONTAINER_OF(timer, struct lane, wake_timer);
 
-    requeue(engine, unit_task(lane_first(lane)));
+    task_requeue(engine, unit_task(lane_first(lane)));
 }
 
 void task_bind_failed(struct engine *engine, struct task *task, const char *message)

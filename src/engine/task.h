@@ -5,8 +5,8 @@
  *
  * Invariants:
  *  - a pod seen bound holds room on that node until it finishes, whoever placed it;
- *  - a task waits exactly when it is berth's, holds no room, and is neither finished nor being
- *    deleted. It is then in a lane, unless its gang waits for it.
+ *  - a task waits exactly when it is berth's and this instance's, holds no room, and is neither
+ *    finished nor being deleted. It is then in a lane, unless its gang waits for it.
  */
 #pragma once
 
@@ -31,10 +31,12 @@ struct task {
     struct link as_leaver;
     millis spared_until; /* after a failure to delete it */
     uint32_t bind_failures;
-    bool arrived;     /* its gang has counted it as having had room */
-    bool evicting;    /* berth has asked for its deletion */
-    bool failing;     /* or for its phase to be Failed */
-    char *bind_error; /* while it backs off after one */
+    bool arrived;       /* its gang has counted it as having had room */
+    bool evicting;      /* berth has asked for its deletion */
+    bool failing;       /* or for its phase to be Failed */
+    bool elsewhere;     /* it is another instance's, or on its way: see custody.h */
+    uint64_t assigning; /* a digest of the pod's version, while an assignment may replace that */
+    char *bind_error;   /* while it backs off after one */
 };
 
 void task_upsert(struct engine *engine, struct pod *pod, struct origin origin);
@@ -58,6 +60,8 @@ bool task_is_ready(const struct task *task);
 bool task_is_staying(const struct task *task);
 /* Puts a ready task in the lane of all pods like it. */
 void task_wait_alone(struct engine *engine, struct task *task);
+/* Starts its wait afresh, or ends it. A member is left for its gang to put in a lane. */
+void task_requeue(struct engine *engine, struct task *task);
 /* Takes it out of its lane, and drops its hold. `why` is as for hold_drop. */
 void task_stop_waiting(struct engine *engine, struct task *task, const char *why);
 

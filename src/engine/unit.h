@@ -19,6 +19,7 @@ struct unit {
     uint64_t job_sequence;
     millis due; /* when its job's wait limit ends, or NEVER */
     millis waiting_since;
+    millis rests_until; /* it is not handed on before then */
     int32_t priority;
     bool repair; /* its gang is running short of its minimum */
     bool of_gang;

@@ -17,8 +17,8 @@ static void expire(struct engine *engine, struct timer *timer)
         hold_drop(engine, hold, "it expired");
 }
 
-static struct unit_hold *create(struct engine *engine, enum hold_kind kind,
-                                struct standing standing, millis until)
+struct unit_hold *hold_create_unowned(struct engine *engine, enum hold_kind kind,
+                                      struct standing standing, millis until)
 {
     struct unit_hold *hold = xcalloc(1, sizeof(*hold));
 
@@ -40,7 +40,7 @@ struct unit_hold *hold_create_ranked(struct engine *engine, enum hold_kind kind,
                                      struct standing standing, millis until)
 {
     hold_drop(engine, unit->hold, "it was replaced");
-    unit->hold = create(engine, kind, standing, until);
+    unit->hold = hold_create_unowned(engine, kind, standing, until);
     unit->hold->unit = unit;
     unit->hold->hold.payer = &unit_job(unit)->payer;
     return unit->hold;
@@ -81,8 +81,8 @@ void hold_for_replacement(struct engine *engine, const struct task *task)
         return;
 
     struct standing standing = {pod->priority, true, engine->now, task->unit.sequence};
-    struct unit_hold *hold =
-        create(engine, HOLD_REPLACEMENT, standing, saturating_add(engine->now, period));
+    struct unit_hold *hold = hold_create_unowned(engine, HOLD_REPLACEMENT, standing,
+                                                 saturating_add(engine->now, period));
 
     hold->replaces.namespace = atom_retain(pod->object.namespace);
     hold->replaces.key = atom_retain(pod->replacement_key);
@@ -133,6 +133,7 @@ void hold_drop(struct engine *engine, struct unit_hold *hold, const char *why)
     }
     timer_cancel(&engine->timers, &hold->expiry);
     holds_remove(&engine->holds, &hold->hold);
+    atom_release(hold->promised_to);
     free(hold);
 }
 

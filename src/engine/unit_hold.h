@@ -13,12 +13,13 @@ enum hold_kind {
     HOLD_EVICTION,    /* room that has been cleared for a waiting unit: see nomination.h */
     HOLD_MEMBERS,     /* for members of a started gang that are declared, or whose bind failed */
     HOLD_REPLACEMENT, /* the place of a deleted pod, for the next with its key */
+    HOLD_PROMISE, /* on another instance's nodes, for a unit that was handed on: see hand_on.h */
 };
 
 struct unit_hold {
     struct hold hold;
     enum hold_kind kind;
-    struct unit *unit; /* NULL for a replacement */
+    struct unit *unit; /* NULL for a replacement or a promise */
     struct timer expiry;
 
     /* A reservation's. */
@@ -26,6 +27,8 @@ struct unit_hold {
     double shortage; /* when last measured */
 
     bool reclaimed; /* an eviction's: its claim rests on its queue's share, not on its priority */
+
+    atom promised_to; /* a promise's: a reference to the UID of one of its pods; may be NULL */
 
     /* A replacement's. Holds with one key form a chain. */
     struct replacement_key {
@@ -41,6 +44,9 @@ struct unit_hold *hold_create(struct engine *engine, enum hold_kind kind, struct
 /* The same, with a standing other than the unit's. */
 struct unit_hold *hold_create_ranked(struct engine *engine, enum hold_kind kind, struct unit *unit,
                                      struct standing standing, millis until);
+/* One that no unit has. */
+struct unit_hold *hold_create_unowned(struct engine *engine, enum hold_kind kind,
+                                      struct standing standing, millis until);
 /* Accepts NULL. `why` ends the sentence of an Unreserved event. */
 void hold_drop(struct engine *engine, struct unit_hold *hold, const char *why);
 /* Gives up what is held on a node that is about to go, or no longer suits the holders. */

@@ -87,6 +87,9 @@ bool engine_explain(struct engine *engine, const char *pod_uid, struct arena *ar
         out->node = arena_copy(arena, task->allocation.site->name);
     } else if (task_waits(task)) {
         explain_waiting(engine, task, arena, out);
+    } else if (task->pipeline && task->elsewhere) {
+        out->reason = REASON_UNSUPPORTED;
+        out->message = "the pod is not with this instance";
     } else {
         out->reason = REASON_UNSUPPORTED;
         out->message = task->pipeline ? "the pod has finished, or is being deleted"

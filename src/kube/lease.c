@@ -34,6 +34,7 @@ struct lease {
     bool failing;
     bool refused;
     bool conflicted; /* its last write did, and no newer version has been seen */
+    bool hurried;    /* a write has been asked for since the last one left */
     millis next_warning;
     struct timer *next_try;
     struct reflector *watch; /* while a rival leads, to hear of a release at once */
@@ -286,7 +287,9 @@ static void on_written(void *context, const struct http_response *response)
                      options->name);
         reflector_destroy(lease->watch);
         lease->watch = NULL;
-        timer_start(lease->next_try, lease->asked_at + options->times.retry_period - now_of(lease));
+        timer_start(lease->next_try,
+                    lease->hurried ? 0
+                                   : lease->asked_at + options->times.retry_period - now_of(lease));
         set_role(lease, LEASE_LEADING, deadline);
     }
 }
@@ -297,6 +300,7 @@ static void write_lease(struct lease *lease)
     static const char *const headers[] = {"Content-Type: application/json", NULL};
     struct text body = {0};
 
+    lease->hurried = false;
     write_body(lease, &body);
     ask(lease, (struct http_request){
                    .method = lease->object ? "PUT" : "POST",
@@ -412,6 +416,13 @@ void lease_annotate(struct lease *lease, const char *key, const char *value)
         }
     }
     vector_push(&lease->annotations, (struct annotation){xstrdup(key), copy});
+}
+
+void lease_renew_soon(struct lease *lease)
+{
+    lease->hurried = true;
+    if (lease->deadline && !lease->call && !lease->failing)
+        timer_start(lease->next_try, 0);
 }
 
 millis lease_deadline(const struct lease *lease)

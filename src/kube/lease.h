@@ -42,6 +42,8 @@ struct lease *lease_start(struct kube_client *client, const struct lease_options
 /* Publishes the annotation with the next write; NULL takes it away. The key starts with
  * "berth.dev/", and no earlier holder's annotation with that prefix is kept. */
 void lease_annotate(struct lease *lease, const char *key, const char *value);
+/* Brings the next write forward, if it leads. */
+void lease_renew_soon(struct lease *lease);
 /* By loop_now: until when this process may write. 0 unless it leads. */
 millis lease_deadline(const struct lease *lease);
 /* True while the server refuses its requests in a way that waiting won't mend. */

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "live/peers.h"
 #include "live/sources.h"
 #include "net/backoff.h"
 
@@ -31,6 +32,12 @@ struct live {
     enum lease_role role;
     millis term_margin; /* from its deadline until a rival may lead */
     bool catching_up;
+
+    const struct territory *territory;
+    struct peers *peers; /* NULL unless it shares the cluster */
+    millis term_ends;    /* for its peers, unless it is renewed by then; 0 until it leads */
+    void (*on_refused)(void *context, const char *cause);
+    void *refused_context;
 
     enum {
         RUNNING,
@@ -57,6 +64,16 @@ static void apply(void *context, const struct event *event)
     wake(live);
 }
 
+static void carry_out(struct live *live, const struct effect *effect)
+{
+    if (effect->type != EFFECT_BULLETIN)
+        outlet_send(&live->outlet, effect);
+    else if (effect->message)
+        live->on_refused(live->refused_context, effect->message);
+    else
+        peers_publish(live->peers, effect->bulletin);
+}
+
 static void decide(struct live *live)
 {
     struct writer *writer = live->outlet.writer;
@@ -70,7 +87,7 @@ static void decide(struct live *live)
     millis next = engine_next_wake(live->engine);
 
     VECTOR_EACH (effect, &live->effects.list)
-        outlet_send(&live->outlet, effect);
+        carry_out(live, effect);
     /* An effect that needed no write brings no answer to prompt the next step. */
     if (again || (live->effects.list.count && live->effects.list.count >= limits.reports &&
                   writer_room(writer, LANE_STATUS)))
@@ -118,7 +135,8 @@ static void step(void *context)
 
 static void start_sources(struct live *live)
 {
-    struct sources_options options = {live->client, live->engine, &live->outlet, wake, live};
+    struct sources_options options = {live->client, live->engine, &live->outlet,
+                                      wake,         live,         .shared = live->peers != NULL};
 
     live->sources = sources_start(&options);
 }
@@ -129,6 +147,11 @@ static void forget_term(struct live *live)
     writer_abandon(live->outlet.writer);
     sources_destroy(live->sources);
     engine_reset(live->engine);
+    if (live->territory)
+        engine_set_territory(live->engine, live->territory, live->peers != NULL);
+    if (live->peers)
+        peers_begin_term(live->peers);
+    live->term_ends = 0;
     start_sources(live);
 }
 
@@ -150,20 +173,35 @@ static void on_role(void *context, enum lease_role role)
     wake(live);
 }
 
+/* Though nobody else has held its Lease, its peers may have taken its units and its batons. */
+static void note_renewal(struct live *live, millis deadline)
+{
+    if (live->term_ends && loop_now(live->loop) >= live->term_ends) {
+        log_warning("the other instances may have given this one up, so it starts afresh");
+        forget_term(live);
+    }
+    live->term_ends = deadline + live->term_margin;
+    peers_beat(live->peers);
+}
+
 static void on_deadline(void *context)
 {
     struct live *live = context;
     millis deadline = lease_deadline(live->lease);
 
+    if (live->peers && deadline)
+        note_renewal(live, deadline);
     writer_set_term(live->outlet.writer, deadline, deadline + live->term_margin);
 }
 
 static void compete(struct live *live, const struct live_options *options)
 {
     char identity[sizeof(live->outlet.host) + sizeof("_0123456789abcdef")];
+    struct arena scratch = {0};
     struct lease_options lease = {
         .namespace = options->lease_namespace,
-        .name = options->lease_name,
+        .name = live->territory ? peers_lease_name(&scratch, options->lease_name, live->territory)
+                                : options->lease_name,
         .identity = identity,
         .times = options->lease_times,
         .on_change = on_role,
@@ -177,6 +215,11 @@ static void compete(struct live *live, const struct live_options *options)
     live->outlet.standing_by = true;
     writer_set_term(live->outlet.writer, 0, 0);
     live->lease = lease_start(live->client, &lease);
+    if (live->territory)
+        live->peers = peers_start(&(struct peers_options){live->client, live->lease, &live->outlet,
+                                                          lease.namespace, options->lease_name,
+                                                          live->territory});
+    arena_free(&scratch);
 }
 
 struct live *live_start(struct kube_client *client, struct engine *engine,
@@ -192,11 +235,16 @@ struct live *live_start(struct kube_client *client, struct engine *engine,
         .outlet = {writer_create(client, options->max_in_flight, wake, live), apply, live},
         .step = timer_new(loop, step, live),
         .role = LEASE_STANDING_BY,
+        .territory = options->territory,
+        .on_refused = options->on_refused,
+        .refused_context = options->context,
         .stop_deadline = timer_new(loop, go_on_stopping, live),
     };
     gethostname(live->outlet.host, sizeof(live->outlet.host) - 1);
     for (char *letter = live->outlet.host; *letter; letter++)
         *letter = (char)tolower((unsigned char)*letter);
+    if (live->territory)
+        engine_set_territory(engine, live->territory, options->lease_name != NULL);
     if (options->lease_name)
         compete(live, options);
     else
@@ -218,6 +266,7 @@ void live_destroy(struct live *live)
 {
     if (!live)
         return;
+    peers_destroy(live->peers);
     lease_destroy(live->lease);
     sources_destroy(live->sources);
     writer_destroy(live->outlet.writer);

@@ -19,6 +19,11 @@ struct live_options {
     const char *lease_name; /* NULL for no election */
     const char *lease_namespace;
     struct lease_times lease_times;
+    /* Borrowed; NULL for every node. With a Lease as well, it shares the cluster with the other
+     * instances that have that lease name, and on_refused says why if it may not. */
+    const struct territory *territory;
+    void (*on_refused)(void *context, const char *cause);
+    void *context;
 };
 
 /* Copies the options. */

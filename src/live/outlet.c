@@ -106,6 +106,11 @@ void outlet_send(struct outlet *outlet, const struct effect *effect)
     case EFFECT_QUEUE_STATUS:
         queue_status_submit(outlet, effect);
         break;
+    case EFFECT_ASSIGN:
+        assign_submit(outlet, effect);
+        break;
+    case EFFECT_BULLETIN: /* it goes on the Lease, not through the writer */
+        break;
     case EFFECT_INCIDENT:
         incident_submit(outlet, effect->incident);
         break;

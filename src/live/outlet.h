@@ -61,6 +61,7 @@ enum write_verdict judge_guarded_write(struct write *write, const struct http_re
 /* The detail is the node. The mark may be NULL. */
 void bind_submit(struct outlet *outlet, const struct pod_facts *facts,
                  const struct start_mark *mark);
+void assign_submit(struct outlet *outlet, const struct effect *effect);
 void claim_submit(struct outlet *outlet, const struct effect *effect);
 void evict_submit(struct outlet *outlet, const struct effect *effect);
 void fail_submit(struct outlet *outlet, const struct effect *effect);

@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "base/log.h"
+#include "dialect/berth/instances.h"
 #include "dialect/kinds.h"
 #include "dialect/volcano/queue.h"
 #include "kube/reflector.h"
@@ -52,6 +53,8 @@ static void on_object(void *context, const struct value *value, bool deleted)
     }
     if (deleted && !(object = kind_decode_metadata(kind, value, &error)))
         return;
+    if (object->kind == OBJECT_POD && source->all->options.shared)
+        assignment_read((struct pod *)object, value);
     /* Whoever bound or deleted the pod, it must not now be marked as waiting. */
     if (object->kind == OBJECT_POD && (deleted || ((struct pod *)object)->node_name))
         writer_withdraw(source->all->options.outlet->writer, object->uid);

@@ -14,6 +14,7 @@ struct sources_options {
     struct outlet *outlet;
     loop_callback on_caught_up; /* one kind has */
     void *context;
+    bool shared; /* with other instances, so that pods' assignments are read */
 };
 
 /* Starts listing at once. */

@@ -39,6 +39,9 @@ enum effect_type {
     /* Keep the volume for the claim, or with no volume select the node for it. Only a failure is
      * answered, with EVENT_CLAIM_FAILED. */
     EFFECT_BIND_CLAIM,
+    /* These two come only from an engine that shares the cluster: see model/instance.h. */
+    EFFECT_ASSIGN,
+    EFFECT_BULLETIN, /* publish it; with a message, the instance is refused and should end */
 };
 
 struct effect {
@@ -56,6 +59,8 @@ struct effect {
     const struct incident *incident;  /* INCIDENT, which has no pod */
     const struct claim *claim;        /* BIND_CLAIM */
     const struct volume *volume;
+    const struct assignment *assignment; /* ASSIGN */
+    const struct bulletin *bulletin;     /* BULLETIN, which has no pod */
 };
 
 struct effects {

@@ -24,12 +24,16 @@ enum event_type {
     EVENT_BIND_FAILED,
     EVENT_EVICT_FAILED,
     EVENT_CLAIM_FAILED,
+    /* These two are only for an engine that shares the cluster: see model/instance.h. */
+    EVENT_LINEUP,
+    EVENT_ASSIGN_FAILED, /* it has certainly not landed, though the pod has not changed */
 };
 
 struct event {
     enum event_type type;
     int source;
     struct object *object; /* UPSERT and DELETE: the engine takes it */
+    struct lineup *lineup; /* LINEUP: likewise */
     /* These are borrowed for the call. */
     const char *pod_uid;
     const char *node;    /* BIND_DONE: where the pod really is; NULL for where it was sent */

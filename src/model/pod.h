@@ -61,6 +61,7 @@ struct pod {
     /* Its PodScheduled=False condition; both NULL if it has none, or is bound. */
     atom shown_reason;
     atom shown_message;
+    const struct assignment *assignment; /* NULL unless instances share the cluster */
 };
 
 static inline struct pod *pod_create(void)
