@@ -20,6 +20,11 @@ void server_create(struct history *history, struct record record)
     server_update(history, record);
 }
 
+void server_touch(struct history *history, const struct record *record)
+{
+    vector_push(&history->server.logs[record->kind], (struct change){history->now, *record});
+}
+
 void server_update(struct history *history, struct record record)
 {
     const struct record *stored = server_find(history, record.kind, record.number);
@@ -27,7 +32,7 @@ void server_update(struct history *history, struct record record)
 
     trace_record(history, "server", &record);
     snapshot_put(&history->server.objects, &record);
-    vector_push(&history->server.logs[record.kind], (struct change){history->now, record});
+    server_touch(history, &record);
     history->last_change = history->now;
     controllers_notice(history, &before, &record);
 }

@@ -22,6 +22,8 @@ const struct record *server_find(const struct history *history, enum record_kind
 void server_create(struct history *history, struct record record);
 /* Stores the next version, or with `exists` unset, removes the object. */
 void server_update(struct history *history, struct record record);
+/* Tells watches of an object again, as after a write to a field that the model leaves out. */
+void server_touch(struct history *history, const struct record *record);
 /* Does nothing to an object that is gone. */
 void server_remove(struct history *history, enum record_kind kind, int number);
 

@@ -67,7 +67,9 @@ void writes_submit(struct history *history, const struct effect *effect)
         write.subject = number_in_name(effect->pod->object.uid);
         if (effect->mark)
             write.mark = *effect->mark;
-        if (effect->type != EFFECT_WAITING || changes_nomination(history, &write))
+        /* Other statuses only come back as echoes, and a sample of those will do. */
+        if (effect->type != EFFECT_WAITING || changes_nomination(history, &write) ||
+            chance(history, 20))
             send(history, write);
     }
 }
@@ -100,12 +102,12 @@ static void patch_pod(struct history *history, const struct write *write)
 
     if (write->type == EFFECT_FAIL && !pod_has_ended(&record.pod))
         record.pod.phase = POD_FAILED;
-    else if (write->type == EFFECT_WAITING && record.pod.node == NONE &&
-             record.pod.nominated != write->node)
+    else if (write->type == EFFECT_WAITING && record.pod.node == NONE)
         record.pod.nominated = write->node;
+    if (record.pod.phase == stored->pod.phase && record.pod.nominated == stored->pod.nominated)
+        server_touch(history, &record);
     else
-        return;
-    server_update(history, record);
+        server_update(history, record);
 }
 
 static void land(struct history *history, struct write *write)
