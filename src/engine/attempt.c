@@ -7,6 +7,7 @@
 #include "engine/nomination.h"
 #include "engine/reservation.h"
 #include "engine/search.h"
+#include "engine/seating.h"
 #include "engine/territory.h"
 #include "engine/verdicts.h"
 
@@ -255,6 +256,17 @@ static bool place_within(struct engine *engine, struct task *task, const struct 
     return true;
 }
 
+/* The gang may have moved to another domain since the seat was kept. */
+static bool keeps_locality(struct engine *engine, struct task *task, const struct bitmap *seats)
+{
+    int node = placer_choose(&engine->placer, &(struct request){task->pod, task->pipeline, seats});
+    struct crew *crew = crew_of_one(task);
+    bool kept = seats_keep_locality(engine, crew, &node);
+
+    crew_free(crew);
+    return kept;
+}
+
 static bool place_in_seat(struct engine *engine, struct task *task, const struct unit_hold *hold)
 {
     struct bitmap seats = {0};
@@ -262,7 +274,9 @@ static bool place_in_seat(struct engine *engine, struct task *task, const struct
     bitmap_resize(&seats, engine->world.cluster.width);
     hold_mark_seats(hold, task, &seats);
 
-    bool placed = place_within(engine, task, &seats);
+    bool located = task->gang && gang_locality(task->gang);
+    bool placed =
+        (!located || keeps_locality(engine, task, &seats)) && place_within(engine, task, &seats);
 
     bitmap_free(&seats);
     return placed;

@@ -167,6 +167,23 @@ static void test_time_out_of_a_gang_over_quota_starts_when_a_member_gets_room(vo
     assert_int_equal(sim_advance(sim, SECONDS(1)), 1);
 }
 
+static void test_kept_place_is_not_taken_outside_the_gangs_domain(void **state)
+{
+    struct sim *sim = *state;
+    const char *annotations = "berth.dev/required-topology: rack, godel.bytedance.com/reservation: "
+                              "'true', godel.bytedance.com/reservation-index: key";
+
+    sim_node(sim, "n0", "cpu: 2", .labels = "rack: r0");
+    sim_node(sim, "n1", "cpu: 2", .labels = "rack: r1");
+    sim_member(sim, "a", 0, 1, "cpu: 1", .annotations = annotations, ON("n0"));
+    sim_step(sim);
+    sim_delete(sim, "Pod", "a-0");
+    sim_member(sim, "a", 1, 1, "cpu: 1", .annotations = annotations, ON("n1"));
+    sim_member(sim, "a", 2, 1, "cpu: 1", .annotations = annotations);
+    sim_step(sim);
+    assert_string_equal(sim_node_of(sim, "a-2"), "n1");
+}
+
 /* Reservations */
 
 static void test_reservation_for_absent_members_ends_with_the_time_out(void **state)
@@ -210,6 +227,7 @@ int main(void)
         SIM_TEST(test_released_gang_does_not_start_a_member_in_the_room_that_it_leaves),
         SIM_TEST(test_gang_wakes_when_there_is_room_for_its_cheaper_members),
         SIM_TEST(test_time_out_of_a_gang_over_quota_starts_when_a_member_gets_room),
+        SIM_TEST(test_kept_place_is_not_taken_outside_the_gangs_domain),
         SIM_TEST(test_reservation_for_absent_members_ends_with_the_time_out),
         SIM_TEST(test_gang_and_its_oldest_member_do_not_reserve_by_turns),
     };
