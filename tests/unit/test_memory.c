@@ -10,7 +10,7 @@
 
 enum {
     ROUNDS = 1000,
-    WARM_UP_ROUNDS = 10, /* fills the caches that have a fixed size, such as that of topologies */
+    BASELINE_ROUNDS = 64,
     PODS_IN_A_JOB = 2,
     /* A byte lost to each job would be more than twice this. */
     SLACK_BYTES = 4096,
@@ -46,7 +46,7 @@ static const struct job_template templates[] = {
     /* These wait for good, reserve, and evict. */
     {"", "nodeSelector: {pool: @}", "example.com/@: 1", false},
     {"labels: {large: @}", "", "cpu: 15", false},
-    {"labels: {urgent: @}", "priority: 1", "cpu: 9", false},
+    {"labels: {urgent: @}", "priority: 1", "cpu: 15", false},
 };
 
 struct rig {
@@ -164,28 +164,37 @@ static void send_jobs(struct rig *rig, enum event_type type, int round)
 
 /* Tests */
 
-static void play_round(struct rig *rig, int round)
+struct footprint {
+    size_t bytes;
+    size_t atoms;
+};
+
+/* The most that any of the rounds leaves behind, since some caches are emptied only when full. */
+static struct footprint play_rounds(struct rig *rig, int first, int count)
 {
-    send_jobs(rig, EVENT_UPSERT, round);
-    advance(rig, SECONDS(10));
-    send_jobs(rig, EVENT_DELETE, round);
-    advance(rig, SECONDS(120));
+    struct footprint most = {0};
+
+    for (int round = first; round < first + count; round++) {
+        send_jobs(rig, EVENT_UPSERT, round);
+        advance(rig, SECONDS(10));
+        send_jobs(rig, EVENT_DELETE, round);
+        advance(rig, SECONDS(120));
+
+        struct footprint left = {bytes_in_use(), atom_count()};
+
+        most = (struct footprint){MAX(most.bytes, left.bytes), MAX(most.atoms, left.atoms)};
+    }
+    return most;
 }
 
 static void test_jobs_that_are_gone_leave_nothing(void **state)
 {
     struct rig *rig = *state;
+    struct footprint baseline = play_rounds(rig, 0, BASELINE_ROUNDS);
+    struct footprint later = play_rounds(rig, BASELINE_ROUNDS, ROUNDS);
 
-    for (int round = 0; round < WARM_UP_ROUNDS; round++)
-        play_round(rig, round);
-
-    size_t atoms = atom_count();
-    size_t baseline = bytes_in_use();
-
-    for (int round = WARM_UP_ROUNDS; round < WARM_UP_ROUNDS + ROUNDS; round++)
-        play_round(rig, round);
-    assert_in_range(bytes_in_use(), 1, baseline + SLACK_BYTES);
-    assert_int_equal(atom_count(), atoms);
+    assert_in_range(later.bytes, 1, baseline.bytes + SLACK_BYTES);
+    assert_in_range(later.atoms, 1, baseline.atoms);
     assert_true(rig->effects[EFFECT_BIND] >= ROUNDS * ARRAY_LEN(templates));
     assert_true(rig->effects[EFFECT_EVICT] >= ROUNDS);
     assert_true(rig->effects[EFFECT_INCIDENT] >= ROUNDS);
@@ -238,7 +247,7 @@ static int set_up(void **state)
     struct error error;
 
     rig = (struct rig){engine_create(policy_create_default(), &error), .now = SECONDS(1767225600)};
-    for (int node = 0; node < 3; node++)
+    for (int node = 0; node < 4; node++)
         send_yaml(&rig, EVENT_UPSERT,
                   "{apiVersion: v1, kind: Node, metadata: {name: @, uid: @, labels: "
                   "{kubernetes.io/hostname: @}}, status: {allocatable: {cpu: 16, pods: 110}}}",
