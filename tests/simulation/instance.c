@@ -123,6 +123,7 @@ static void note_incident(struct history *history, struct instance *instance,
         history->outcome.feats[FEAT_RESERVATION]++;
     } else if (incident->kind == INCIDENT_UNRESERVED) {
         dealings->reserved_nodes = 0;
+        instance->last_unreserved = history->now;
     }
 }
 

@@ -22,6 +22,7 @@ struct instance {
     struct snapshot told;
     VECTOR(struct dealings) dealings; /* by pod */
     struct step_limits limits;        /* its binds are the most that may be in flight */
+    millis last_unreserved;
     millis step_due;
     bool has_news; /* a step is due for some cause other than a timer */
     struct effects effects;

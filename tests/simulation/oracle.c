@@ -243,6 +243,10 @@ static void judge_declared_gang(struct history *history, int number, const struc
 {
     bool started = muster_gang(history, history->leader, number).staying > 0;
 
+    /* Its time-out may have begun only when a reservation expired. */
+    if (!started &&
+        history->now <= history->leader->last_unreserved + history->workloads[number].timeout)
+        return;
     for (int i = 0; i < waiting->count; i++) {
         if (started || is_largest_of_its_role(waiting, waiting->pods[i]))
             judge_alone(history, waiting->pods[i]);
