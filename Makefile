@@ -16,7 +16,7 @@ SANITIZED = -DBERTH_SANITIZE=ON -DBERTH_TESTS=ON
 STRICT = -DCMAKE_BUILD_TYPE=Release -DBERTH_WERROR=ON -DBERTH_TESTS=ON
 PYTEST = BERTH="$(CURDIR)/build/sanitized/berth" scripts/python -m pytest -q $(ARGS)
 
-.PHONY: berth demo sanitized test test-unit test-cli test-e2e test-differential differential simulate lint format bench clean
+.PHONY: berth demo sanitized test test-unit test-cli test-e2e test-differential differential simulate faults lint format bench clean
 .NOTPARALLEL:
 
 berth:
@@ -62,6 +62,11 @@ simulate:
 	@scripts/dependencies build
 	$(call build,release,$(RELEASE),simulate)
 	@build/simulate --histories 1000000 $(ARGS)
+
+faults: berth
+	@scripts/dependencies harness test
+	@scripts/control-plane etcd kube-apiserver
+	@FULL_SIZE=1 BERTH="$(CURDIR)/build/berth" scripts/python -m pytest -q -rP tests/e2e/test_scale.py $(ARGS)
 
 lint:
 	@scripts/dependencies build harness test lint

@@ -274,6 +274,7 @@ static void start_scheduling(void *context)
     log_start(run, &policy->scheduler_names);
     run->site.engine = run->engine;
     run->live = live_start(run->client, run->engine, &live);
+    run->site.status = live_status(run->live);
     reloader_drive(run->reloader, run->live, run->config->namespace);
 }
 

@@ -125,8 +125,11 @@ static void sleep_until_helped(struct engine *engine, struct lane *lane, enum la
     bool awaits_share = lane->awaits_share;
 
     lane_set_state(&engine->lanes, lane, state);
-    if (!lane_first(lane)->hold && !awaits_share && lane->reserve_after > engine->now)
+    if (lane->found_no_seats)
+        list_append(&engine->lanes.awaiting_news, &lane->awaiting_news);
+    else if (!lane_first(lane)->hold && !awaits_share && lane->reserve_after > engine->now)
         lane_wake_at(&engine->lanes, lane, lane->reserve_after);
+    lane->found_no_seats = false;
 }
 
 /* Puts to sleep the units for which this one's failure speaks. */

@@ -51,6 +51,9 @@ void engine_apply(struct engine *engine, const struct event *event, millis now);
  * when a limit that was reached has room, or at engine_next_wake. A step with nothing to do costs
  * next to nothing. */
 bool engine_step(struct engine *engine, millis now, struct step_limits limits, struct effects *out);
+/* For a driver that applies events but takes no step: frees what they have left unused, and decides
+ * nothing. It may look at every gang. */
+void engine_tidy(struct engine *engine, millis now);
 /* When the next timer is due, or NEVER. */
 millis engine_next_wake(const struct engine *engine);
 

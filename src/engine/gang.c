@@ -256,6 +256,17 @@ void gangs_settle(struct engine *engine, struct effects *out)
     }
 }
 
+void gangs_drop_unused(struct engine *engine)
+{
+    LIST_EACH (gang, &engine->gangs.unsettled, struct gang, unsettled) {
+        const struct gang_rules *rules = gang->members.count ? NULL : find_rules(engine, gang);
+
+        if (!rules && !gang->members.count)
+            destroy_gang(engine, gang);
+        gang_rules_release(rules);
+    }
+}
+
 /* Questions */
 
 const struct gang_object *gang_object_of(const struct engine *engine, const struct gang *gang)

@@ -99,6 +99,8 @@ void gang_stop_waiting(struct engine *engine, struct gang *gang);
 /* A gang's object or a priority class has changed; `another` if it came, went or has a new UID. */
 void gangs_note_object(struct engine *engine, const struct object *object, bool another);
 void gangs_settle(struct engine *engine, struct effects *out);
+/* Of that, only frees the gangs that have neither members nor an object. */
+void gangs_drop_unused(struct engine *engine);
 /* Every task must have been withdrawn. */
 void gangs_free(struct engine *engine);
 

@@ -37,6 +37,7 @@ static void destroy_lane(struct lanes *lanes, struct lane *lane)
     order_drop_lane(lanes->order, lane);
     stop_awaiting_quota(lane);
     list_discard(&lanes->to_report, &lane->to_report);
+    list_discard(&lanes->awaiting_news, &lane->awaiting_news);
     timer_cancel(lanes->timers, &lane->wake_timer);
     timer_cancel(lanes->timers, &lane->announce_timer);
     shape_release(lane->key.shape);
@@ -88,6 +89,7 @@ void lane_set_state(struct lanes *lanes, struct lane *lane, enum lane_state stat
     lane->state = state;
     list_append(&lanes->by_state[state], &lane->in_state);
     timer_cancel(lanes->timers, &lane->wake_timer);
+    list_discard(&lanes->awaiting_news, &lane->awaiting_news);
     stop_awaiting_quota(lane);
     order_note_lane(lanes->order, lane);
     if (!lane_has_a_cause(lane))

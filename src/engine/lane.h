@@ -73,6 +73,8 @@ struct lane {
     millis reserve_after;
     millis reserve_backoff;
     bool awaits_share;
+    bool found_no_seats; /* in the attempt that is ending */
+    struct link awaiting_news;
     struct bid_schedule bid;
     millis rests_until; /* when its one unit may be handed on; 0 unless it awaits that */
 
@@ -90,8 +92,9 @@ struct lane {
 struct lanes {
     struct map by_key;
     struct list by_state[LANE_STATE_COUNT];
-    struct list to_report; /* sleeping lanes with a stale diagnosis or untold units */
-    struct timers *timers; /* borrowed, as is the order */
+    struct list to_report;     /* sleeping lanes with a stale diagnosis or untold units */
+    struct list awaiting_news; /* sleeping lanes that can't reserve unless something changes */
+    struct timers *timers;     /* borrowed, as is the order */
     struct order *order;
 };
 

@@ -158,6 +158,14 @@ void reservations_offer(struct engine *engine)
         lane_set_state(&engine->lanes, first, LANE_AWAKE);
 }
 
+void reservations_note_news(struct engine *engine)
+{
+    LIST_EACH (lane, &engine->lanes.awaiting_news, struct lane, awaiting_news) {
+        list_remove(&engine->lanes.awaiting_news, &lane->awaiting_news);
+        lane_wake_at(&engine->lanes, lane, MAX(lane->reserve_after, engine->now + 1));
+    }
+}
+
 /* Reserving */
 
 static size_t count_nodes(const struct seats *seats)
@@ -196,6 +204,7 @@ static void try_to_reserve(struct engine *engine, struct unit *unit, size_t ahea
     struct seats seats = {0};
 
     plan_seats(engine, lone ? lone : unit_gang(unit)->crew, &seats);
+    unit->lane->found_no_seats = !seats.count;
     if (!seats.count)
         postpone(engine, unit->lane);
     else if (ahead && ahead + count_nodes(&seats) > node_allowance(engine))

@@ -12,6 +12,8 @@
 bool reservation_consider(struct engine *engine, struct unit *unit);
 /* Wakes the first in line for a share of the cluster, if one may have come free. */
 void reservations_offer(struct engine *engine);
+/* Something has changed, so those that found nowhere to reserve look again after their back-off. */
+void reservations_note_news(struct engine *engine);
 /* At its expiry: renews it if it has come nearer to starting, and otherwise gives it up. */
 void reservation_review(struct engine *engine, struct unit_hold *hold);
 

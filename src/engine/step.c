@@ -29,8 +29,10 @@ static void catch_up(struct engine *engine, struct effects *out)
     gangs_settle(engine, out);
     preemption_review(engine);
     gangs_settle(engine, out);
-    if (!news_is_empty(&engine->news))
+    if (!news_is_empty(&engine->news)) {
         news_deliver(&engine->news, &engine->world.cluster, &engine->lanes, &engine->placer);
+        reservations_note_news(engine);
+    }
     reservations_offer(engine);
 }
 
@@ -72,6 +74,15 @@ static bool place_units(struct engine *engine, struct step_limits limits, struct
     return false;
 }
 
+static void trim(struct engine *engine)
+{
+    if (!engine->tasks_removed)
+        return;
+    rankings_trim(&engine->placer.rankings);
+    world_trim(&engine->world);
+    engine->tasks_removed = false;
+}
+
 bool engine_step(struct engine *engine, millis now, struct step_limits limits, struct effects *out)
 {
     engine->now = now;
@@ -100,14 +111,21 @@ bool engine_step(struct engine *engine, millis now, struct step_limits limits, s
     gangs_report(engine, reports - MIN(reports, out->list.count - before_reports), out);
     if (engine->shards)
         shards_announce(engine, out);
-    if (engine->tasks_removed) {
-        rankings_trim(&engine->placer.rankings);
-        world_trim(&engine->world);
-        engine->tasks_removed = false;
-    }
+    trim(engine);
     return unfinished || engine_next_wake(engine) <= now ||
            (limits.reports > limits.attempts &&
             (engine->lanes.to_report.count || engine->gangs.to_report.count));
+}
+
+void engine_tidy(struct engine *engine, millis now)
+{
+    engine->now = now;
+    timers_fire_due(&engine->timers, engine, now);
+    if (engine->open_lists)
+        return;
+    reconfigure_if_stale(engine);
+    gangs_drop_unused(engine);
+    trim(engine);
 }
 
 millis engine_next_wake(const struct engine *engine)

@@ -208,6 +208,15 @@ static bool placed_alike(const struct pod *a, const struct pod *b)
            string_equal(a->unsupported, b->unsupported);
 }
 
+/* Another instance has bound it, and so has given it the room that was kept for it. */
+static void use_replacement_seat(struct engine *engine, const struct task *task)
+{
+    struct unit_hold *hold = hold_with_seat_for(engine, task);
+
+    if (hold && hold->kind == HOLD_REPLACEMENT)
+        hold_give_seat(engine, hold, task);
+}
+
 static void update_task(struct engine *engine, struct task *task, struct pod *pod)
 {
     struct pod *old = task->pod;
@@ -227,6 +236,8 @@ static void update_task(struct engine *engine, struct task *task, struct pod *po
     adopt_pod(engine, task, pod);
     if (changed && node)
         take_room(engine, task, node, bound);
+    if (node && !held)
+        use_replacement_seat(engine, task);
     task->allocation.bound = bound;
     if (changed || task->pipeline != old_pipeline)
         task_requeue(engine, task);

@@ -21,7 +21,7 @@ enum {
 
 #define LIST_TIMEOUT SECONDS(70) /* the server gives up after 60 */
 #define FIRST_BACKOFF 500
-#define LONGEST_BACKOFF SECONDS(15)
+#define LONGEST_BACKOFF SECONDS(8)
 /* A healthy watch usually has a bookmark each minute, and opening one again costs little. */
 #define DEFAULT_SILENCE_LIMIT SECONDS(75)
 #define DEFAULT_PROBE_INTERVAL SECONDS(3)
@@ -54,6 +54,7 @@ struct reflector {
     enum availability availability; /* unless it is available, no list is open */
     bool warned;                    /* that it is withheld, since a watch last worked */
     int failures;                   /* in a row */
+    int relists;                    /* since a watch last worked */
     millis watch_began;
     enum lag lag;
     int64_t wanted_version;
@@ -107,6 +108,9 @@ static void relist(struct reflector *reflector, const char *cause)
 {
     log_info("listing %s again: %s", reflector->options.plural, cause);
     start_over(reflector);
+    /* The server is answering, so the failures of an outage that is over don't lengthen the wait.
+     */
+    reflector->failures = reflector->relists++;
     retry_later(reflector, 0);
 }
 
@@ -141,7 +145,10 @@ static void note_withheld(struct reflector *reflector, const char *cause)
     reflector->listed = false;
     reflector->warned = true;
     reflector->availability = WITHHELD;
-    timer_start(reflector->timer, WITHHELD_PROBE_STRETCH * reflector->options.probe_interval);
+    /* A server that is starting refuses everything until it has read its roles. */
+    timer_start(reflector->timer,
+                backoff_delay(++reflector->failures, FIRST_BACKOFF,
+                              WITHHELD_PROBE_STRETCH * reflector->options.probe_interval));
     end_lag(reflector);
 }
 
@@ -229,6 +236,7 @@ static bool close_watch(struct reflector *reflector)
     reflector->call = NULL;
     if (healthy) {
         reflector->failures = 0;
+        reflector->relists = 0;
         reflector->warned = false;
     }
     return healthy;

@@ -18,6 +18,7 @@ enum {
 
 #define STOP_GRACE SECONDS(5)
 #define RELEASE_GRACE SECONDS(2)
+#define TIDY_INTERVAL SECONDS(5)
 
 struct live {
     struct loop *loop;
@@ -27,6 +28,8 @@ struct live {
     struct sources *sources; /* NULL until the first attempt at the Lease is over */
     struct effects effects;
     struct timer *step;
+    millis next_tidy;
+    struct run_status status;
 
     struct lease *lease; /* NULL with no election, when it always leads */
     enum lease_role role;
@@ -86,15 +89,28 @@ static void decide(struct live *live)
     bool again = engine_step(live->engine, now, limits, &live->effects);
     millis next = engine_next_wake(live->engine);
 
+    live->status.steps++;
     VECTOR_EACH (effect, &live->effects.list)
         carry_out(live, effect);
     /* An effect that needed no write brings no answer to prompt the next step. */
     if (again || (live->effects.list.count && live->effects.list.count >= limits.reports &&
                   writer_room(writer, LANE_STATUS)))
         timer_start(live->step, 0);
-    else if (next > now && next != NEVER)
+    else if (next != NEVER)
         timer_start(live->step, next - now);
     effects_clear(&live->effects);
+}
+
+static void stand_by(struct live *live)
+{
+    millis now = loop_now(live->loop);
+
+    if (now < live->next_tidy) {
+        timer_start(live->step, live->next_tidy - now);
+        return;
+    }
+    engine_tidy(live->engine, now);
+    live->next_tidy = now + TIDY_INTERVAL;
 }
 
 /* Ends the phase of stopping that it is in. */
@@ -122,8 +138,12 @@ static void step(void *context)
 
     if (live->phase == FINISHING_WRITES && (!leading || writer_is_idle(live->outlet.writer)))
         go_on_stopping(live);
-    if (live->phase != RUNNING || !leading)
+    if (live->phase != RUNNING)
         return;
+    if (!leading) {
+        stand_by(live);
+        return;
+    }
     if (live->catching_up) {
         if (sources_are_behind(live->sources))
             return;
@@ -161,6 +181,7 @@ static void on_role(void *context, enum lease_role role)
     enum lease_role before = live->role;
 
     live->role = role;
+    live->status.leading = role == LEASE_LEADING;
     live->outlet.standing_by = role == LEASE_STANDING_BY;
     if (!live->sources) {
         start_sources(live); /* lists that begin now have nothing to catch up with */
@@ -301,6 +322,11 @@ bool live_is_ready(const struct live *live)
 {
     return live->phase == RUNNING && live->sources && sources_are_listed(live->sources) &&
            !(live->lease && lease_is_refused(live->lease));
+}
+
+const struct run_status *live_status(const struct live *live)
+{
+    return &live->status;
 }
 
 struct lease *live_lease(const struct live *live)

@@ -49,4 +49,6 @@ const char *live_host(const struct live *live);
 bool live_is_ready(const struct live *live);
 /* NULL with no election. Its first request leaves after live_start has returned. */
 struct lease *live_lease(const struct live *live);
+/* It stays up to date for as long as `live` lives. */
+const struct run_status *live_status(const struct live *live);
 const struct writer *live_writer(const struct live *live);

@@ -12,6 +12,12 @@ struct reload_counts {
     uint64_t rejected;
 };
 
+/* Of a running instance. */
+struct run_status {
+    bool leading;
+    uint64_t steps;
+};
+
 struct node_view {
     const struct node *node;
     struct resources used; /* one amount for each allocatable resource, in the same order */

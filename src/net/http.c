@@ -1,5 +1,7 @@
 #include "net/http.h"
 
+#include <stdio.h>
+
 #include "base/list.h"
 #include "net/transfers.h"
 
@@ -25,12 +27,17 @@ struct http_client {
     char *key;
     struct list idle;   /* finished calls, kept for their configured handles */
     struct list unread; /* streams that have grown since on_data last saw them */
+    struct list streams;
+    millis last_timeout; /* 0 if there has been none */
     struct text url;
 };
 
 struct http_call {
     struct http_client *client;
     struct link link;
+    struct link as_stream;
+    millis began;
+    millis last_heard; /* or when it began */
     CURL *easy;
     struct curl_slist *headers;
     struct text body;
@@ -58,8 +65,10 @@ static size_t receive(char *bytes, size_t size, size_t count, void *context)
     if (call->body.length + size * count > MAX_BODY_BYTES)
         return 0;
     text_append_bytes(&call->body, bytes, size * count);
-    if (call->on_data && !list_holds(unread, &call->link) && status_of(call) == 200)
+    if (call->on_data && !list_holds(unread, &call->link) && status_of(call) == 200) {
+        call->last_heard = loop_now(call->client->loop);
         list_append(unread, &call->link);
+    }
     return size * count;
 }
 
@@ -133,6 +142,7 @@ static void call_detach(struct http_call *call)
     curl_multi_remove_handle(transfers_multi(client->transfers), call->easy);
     if (list_holds(&client->unread, &call->link))
         list_remove(&client->unread, &call->link);
+    list_discard(&client->streams, &call->as_stream);
     curl_slist_free_all(call->headers);
     call->headers = NULL;
 }
@@ -146,7 +156,8 @@ static void call_recycle(struct http_call *call)
     list_append(&call->client->idle, &call->link);
 }
 
-static void call_finish(struct http_call *call, CURLcode result)
+/* Returns whether the request left, and then timed out. */
+static bool call_finish(struct http_call *call, CURLcode result)
 {
     struct http_response response = {.body = &call->body};
     curl_off_t retry_after = 0;
@@ -158,11 +169,38 @@ static void call_finish(struct http_call *call, CURLcode result)
     response.sent = result == CURLE_OK || request_bytes > 0;
     if (result == CURLE_OK)
         response.status = status_of(call);
+    else if (result == CURLE_ABORTED_BY_CALLBACK)
+        response.failure = "no connection was ready in time, so the request was not sent";
     else
         response.failure = call->failure[0] ? call->failure : curl_easy_strerror(result);
+
+    bool unanswered = result == CURLE_OPERATION_TIMEDOUT && response.sent;
+
+    if (unanswered)
+        call->client->last_timeout = loop_now(call->client->loop);
     call_detach(call);
     call->on_done(call->context, &response);
     call_recycle(call);
+    return unanswered;
+}
+
+static struct http_call *find_silent_stream(const struct http_client *client, millis since)
+{
+    LIST_EACH (call, &client->streams, struct http_call, as_stream) {
+        if (call->last_heard < since)
+            return call;
+    }
+    return NULL;
+}
+
+static void end_silent_streams(struct http_client *client, millis since)
+{
+    /* Each callback may cancel others, so the search starts afresh. */
+    for (struct http_call *call; (call = find_silent_stream(client, since));) {
+        snprintf(call->failure, sizeof(call->failure),
+                 "it was silent while another request timed out");
+        call_finish(call, CURLE_RECV_ERROR);
+    }
 }
 
 static void deliver(void *context)
@@ -181,7 +219,11 @@ static void deliver(void *context)
         char *call;
 
         curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &call);
-        call_finish((struct http_call *)call, message->data.result);
+
+        millis began = ((struct http_call *)call)->began;
+
+        if (call_finish((struct http_call *)call, message->data.result))
+            end_silent_streams(client, began);
     }
 }
 
@@ -247,6 +289,12 @@ void http_client_set_certificate(struct http_client *client, const char *certifi
     client->key = key ? xstrdup(key) : NULL;
 }
 
+/* In seconds; 0 for no limit. */
+static long oldest_trusted_connection(const struct http_client *client, millis now)
+{
+    return client->last_timeout ? (long)MAX((now - client->last_timeout) / SECONDS(1), 1) : 0;
+}
+
 static void set_request(struct http_call *call, const struct http_request *request)
 {
     struct http_client *client = call->client;
@@ -262,6 +310,8 @@ static void set_request(struct http_call *call, const struct http_request *reque
     curl_easy_setopt(call->easy, CURLOPT_CUSTOMREQUEST, request->method);
     curl_easy_setopt(call->easy, CURLOPT_TIMEOUT_MS, (long)request->timeout);
     curl_easy_setopt(call->easy, CURLOPT_FRESH_CONNECT, (long)request->new_connection);
+    curl_easy_setopt(call->easy, CURLOPT_MAXLIFETIME_CONN,
+                     oldest_trusted_connection(client, call->began));
 
     for (const char *const *header = request->headers; header && *header; header++)
         call->headers = curl_slist_append(call->headers, *header);
@@ -285,6 +335,9 @@ struct http_call *http_send(struct http_client *client, const struct http_reques
     call->context = request->context;
     call->send_by = request->send_by;
     call->failure[0] = '\0';
+    call->began = call->last_heard = loop_now(client->loop);
+    if (call->on_data)
+        list_append(&client->streams, &call->as_stream);
     set_request(call, request);
     curl_multi_add_handle(transfers_multi(client->transfers), call->easy);
     return call;

@@ -4,6 +4,9 @@
  * one request, and a cut body is always seen to be cut. Redirects are not followed. A request that
  * meets a kept connection closing is sent again at once, so the server may see any request twice.
  *
+ * What kills one connection in silence usually kills them all. So when a request times out, no
+ * connection from before then is used again, and the streams that were silent all that while fail.
+ *
  * Callbacks come from the loop, never from inside a call here, and may send and cancel.
  */
 #pragma once

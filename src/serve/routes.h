@@ -6,7 +6,8 @@
 
 /* All borrowed. */
 struct site {
-    const struct engine *engine; /* NULL until the configuration has been read */
+    const struct engine *engine;     /* NULL until the configuration has been read */
+    const struct run_status *status; /* likewise */
     const struct reload_counts *reloads;
     bool (*is_ready)(void *context);
     void *context;

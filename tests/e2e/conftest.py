@@ -1,9 +1,30 @@
 """One control plane for the whole run; an empty cluster and a fresh berth for each test."""
 
+import math
+import uuid
+
 import pytest
 
 from harness import Berth, Cluster, ControlPlane
 from harness.proxy import ApiProxy
+
+
+@pytest.fixture
+def lease():
+    """lease(seconds) gives the flags for a Lease of this test's own, with that renew deadline and
+    the other times in the proportions of the defaults."""
+    name = f"test-{uuid.uuid4().hex}"
+
+    def flags(seconds=2):
+        return (
+            f"--lease-name={name}",
+            f"--lease-duration={math.ceil(1.5 * seconds)}s",
+            f"--lease-renew-deadline={seconds}s",
+            f"--lease-retry-period={200 * seconds}ms",
+        )
+
+    flags.name = name
+    return flags
 
 
 @pytest.fixture(scope="session")

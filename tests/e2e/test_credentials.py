@@ -10,7 +10,7 @@ import yaml
 from harness import node, pod, wait_until
 from harness.certificates import Authority
 from harness.control_plane import ADMIN, TENANT
-from harness.proxy import LoopbackServer, Tunnel
+from harness.proxy import TunnelProxy
 
 EXEC_VERSION = "client.authentication.k8s.io/v1"
 
@@ -163,9 +163,9 @@ def test_the_server_name_is_what_is_verified(cluster, start_berth, kubeconfig):
     assert_schedules(cluster)
 
 
-def test_a_proxy(control_plane, cluster, start_berth, kubeconfig):
-    with LoopbackServer(Tunnel) as proxy:
-        start_berth(kubeconfig=kubeconfig(cluster={"proxy-url": proxy.url}))
+def test_a_proxy(control_plane, cluster, start_berth):
+    with TunnelProxy(control_plane) as proxy:
+        start_berth(kubeconfig=proxy.kubeconfig)
         assert_schedules(cluster)
         assert proxy.seen(f"CONNECT 127.0.0.1:{control_plane.port}")
 

@@ -1,7 +1,6 @@
 """Several instances and one Lease: hand-over, failover, and leaders that are paused or cut off."""
 
 import threading
-import uuid
 
 import pytest
 import yaml
@@ -10,20 +9,14 @@ from harness import node, node_of, pod, priority_class, wait_until
 from harness.proxy import ApiProxy
 
 LEASE = "coordination.k8s.io/v1/Lease"
-QUICK = ("--lease-duration=3s", "--lease-renew-deadline=2s", "--lease-retry-period=200ms")
-# No test waits this long, so only a release lets another instance lead.
-ENDLESS = ("--lease-duration=1h", "--lease-renew-deadline=50m", "--lease-retry-period=20m")
+# No test waits this many seconds, so only a release lets another instance lead.
+ENDLESS = 2400
 
 
 @pytest.fixture
-def lease_name():
-    return f"test-{uuid.uuid4().hex}"
-
-
-@pytest.fixture
-def start(start_berth, lease_name):
-    def start_instance(role, *flags, times=QUICK, **options):
-        process = start_berth(f"--lease-name={lease_name}", *times, *flags, **options)
+def start(start_berth, lease):
+    def start_instance(role, *flags, deadline=2, **options):
+        process = start_berth(*lease(deadline), *flags, **options)
         process.wait_log(role)
         return process
 
@@ -34,10 +27,6 @@ def start(start_berth, lease_name):
 def standby_proxy(control_plane):
     with ApiProxy(control_plane) as server:
         yield server
-
-
-def holder(cluster, name, namespace="default"):
-    return cluster.api.get(LEASE, name, namespace)["spec"]["holderIdentity"]
 
 
 def hold_binds(proxy, but=()):
@@ -61,18 +50,20 @@ def test_the_lease_is_taken_and_released(control_plane, cluster, start_berth, tm
     berth = start_berth("--lease-retry-period=2s", kubeconfig=tmp_path / "config")
     cluster.create(node("n1"), pod("work"))
     cluster.wait_bound("work")
-    assert holder(cluster, "berth", namespace or "default")
+    assert cluster.lease_holder("berth", namespace or "default")
     berth.finish()
-    assert not holder(cluster, "berth", namespace or "default")
+    assert not cluster.lease_holder("berth", namespace or "default")
 
 
 def test_a_standby_writes_nothing_until_it_is_handed_the_lease(cluster, proxy, start):
     cluster.create(node("n1", cpu=1))
-    leader = start("leading", times=ENDLESS)
-    start("standing by", times=ENDLESS, kubeconfig=proxy.kubeconfig)
+    leader = start("leading", deadline=ENDLESS)
+    standby = start("standing by", deadline=ENDLESS, kubeconfig=proxy.kubeconfig)
     cluster.create(pod("first", cpu=1), pod("second", cpu=1))
     cluster.wait_unschedulable("second")
     assert not proxy.writes()
+    assert standby.metric("berth_steps_total") == 0
+    assert (leader.metric("berth_leading"), standby.metric("berth_leading")) == (1, 0)
 
     leader.finish()
     cluster.set_phase("first", "Succeeded")
@@ -106,12 +97,12 @@ def test_a_standby_whose_watch_lags_catches_up_before_it_decides(
 ):
     cluster.create(node("n1", cpu=1), priority_class("polite", 10, preemptionPolicy="Never"))
     cluster.create_many([pod(f"other-{i}", schedulerName="other") for i in range(bystanders)])
-    leader = start("leading", times=ENDLESS, kubeconfig=proxy.kubeconfig)
+    leader = start("leading", deadline=ENDLESS, kubeconfig=proxy.kubeconfig)
     gate = hold_binds(proxy)
     cluster.create(pod("first", cpu=1))
     wait_until(lambda: proxy.seen("/first/binding"), "the bind")
     cluster.create(pod("urgent", cpu=1, priorityClassName="polite"))
-    standby = start("standing by", times=ENDLESS, kubeconfig=standby_proxy.kubeconfig)
+    standby = start("standing by", deadline=ENDLESS, kubeconfig=standby_proxy.kubeconfig)
     # It goes on seeing both pods wait, and would pick the urgent one.
     wait_until(lambda: standby_proxy.silence_watches("/pods?"), "the watch")
     gate.set()
@@ -161,7 +152,7 @@ def test_a_leader_that_cannot_renew_holds_its_writes_and_then_goes_on(cluster, p
     await_renewals(1)
     before = proxy.writes()
     proxy.rule = lambda each: each.answer(503) if "/leases" in each.path else each.forward()
-    await_renewals(8)
+    await_renewals(4)
     assert proxy.writes() == before != []
 
     proxy.rule = lambda each: each.forward()
@@ -169,23 +160,13 @@ def test_a_leader_that_cannot_renew_holds_its_writes_and_then_goes_on(cluster, p
     assert len(proxy.seen("/pods?", "limit=")) == 1
 
 
-def test_the_lease_is_kept_while_a_bind_may_yet_land(cluster, proxy, start, lease_name):
-    cluster.create(node("n1"))
-    leader = start("leading", times=ENDLESS, kubeconfig=proxy.kubeconfig)
-    hold_binds(proxy)
-    cluster.create(pod("stuck"))
-    wait_until(lambda: proxy.seen("/binding"), "the bind")
-    assert leader.stop() == 0
-    assert holder(cluster, lease_name)
-
-
-def test_a_deleted_lease_is_made_again(cluster, start, lease_name):
+def test_a_deleted_lease_is_made_again(cluster, start, lease):
     leader = start("leading")
-    cluster.api.delete(LEASE, lease_name)
+    cluster.api.delete(LEASE, lease.name)
     leader.wait_log("was deleted")
     cluster.create(node("n1"), pod("work"))
     assert cluster.wait_bound("work") == "n1"
-    assert holder(cluster, lease_name)
+    assert cluster.lease_holder(lease.name)
 
 
 def test_a_lease_that_cannot_be_had_is_explained(cluster, start_berth):

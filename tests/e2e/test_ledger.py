@@ -135,6 +135,18 @@ def refuse_binds(cluster, pod_name, message):
     wait_until(is_enforced, "the admission policy to take effect")
 
 
+def test_an_older_pod_whose_binds_are_refused_backs_off_and_lets_the_other_run(
+    cluster, proxy, start_berth
+):
+    refuse_binds(cluster, "barred", "never")
+    cluster.create(node("n1", cpu=1), pod("barred", cpu=1), pod("younger", cpu=1))
+    start_berth(kubeconfig=proxy.kubeconfig)
+    assert cluster.wait_bound("younger") == "n1"
+    assert "never" in cluster.wait_event("barred", "FailedScheduling")["note"]
+    cluster.wait_unschedulable("barred")
+    assert proxy.seen("/binding") == proxy.seen("/barred/binding")[:1] + proxy.seen("/younger/b")
+
+
 def test_a_pod_whose_bind_failed_holds_nothing_and_is_tried_again(cluster, berth):
     refuse_binds(cluster, "refused", "not today")
     cluster.create(node("n1", cpu=4), pod("refused", cpu=3))

@@ -144,7 +144,8 @@ def test_a_signal_lets_writes_finish(cluster, proxy, proxied, number):
     assert cluster.events("last", "Scheduled")
 
 
-def test_a_hung_server_does_not_hold_up_the_exit(cluster, proxy, proxied):
+def test_a_hung_server_does_not_hold_up_the_exit(cluster, proxy, start_berth, lease):
+    proxied = start_berth(*lease(60), kubeconfig=proxy.kubeconfig)
     over = threading.Event()
     proxy.rule = first_bind(lambda exchange: over.wait())
     cluster.create(node("n1"), pod("stuck"))
@@ -152,3 +153,5 @@ def test_a_hung_server_does_not_hold_up_the_exit(cluster, proxy, proxied):
     assert proxied.stop() == 0
     over.set()
     assert "writes dropped: 1" in proxied.log()
+    # The bind may yet land, so a successor has to wait out the term.
+    assert cluster.lease_holder(lease.name)

@@ -23,6 +23,11 @@ static void note_object(void *seen, const struct value *object, bool deleted)
     text_format(seen, "%c%s", deleted ? '-' : '+', value_text_at(object, "metadata.name"));
 }
 
+static void note_caught_up(void *seen)
+{
+    text_append(seen, "!");
+}
+
 static struct reflector *start(struct fake_api *api, struct text *seen,
                                struct reflector_options options)
 {
@@ -31,6 +36,7 @@ static struct reflector *start(struct fake_api *api, struct text *seen,
     options.on_list_begin = note_begin;
     options.on_object = note_object;
     options.on_list_end = note_end;
+    options.on_caught_up = note_caught_up;
     options.context = seen;
     return reflector_start(api->client, &options);
 }
@@ -108,6 +114,62 @@ static void test_an_optional_kind_that_is_forbidden_holds_nothing_up(void **stat
     finish(reflector, &seen, "[[][+a]");
 }
 
+/* Lists at version 7, and is then told that a long list stands at version 20. */
+static struct reflector *fall_behind(struct fake_api *api, struct text *seen)
+{
+    struct reflector *reflector = start(api, seen, (struct reflector_options){0});
+
+    fake_api_reply(api, 0, 200, PAGE("", ""));
+    fake_api_await(api, 1);
+    reflector_catch_up(reflector);
+    assert_contains(fake_api_await(api, 2), "limit=");
+    fake_api_reply(api, 2, 200, "{\"metadata\":{\"resourceVersion\":\"20\",\"continue\":\"x\"}}");
+    assert_contains(fake_api_await(api, 3), "resourceVersion=7&watch=true");
+    assert_true(reflector_is_behind(reflector));
+    return reflector;
+}
+
+static void test_a_watch_catches_up_with_the_version_of_a_page(void **state)
+{
+    struct text seen = {0};
+    struct reflector *reflector = fall_behind(*state, &seen);
+
+    fake_api_reply(*state, 3, 200, EVENT("ADDED", OBJECT("a", "9")));
+    fake_api_await(*state, 4);
+    assert_true(reflector_is_behind(reflector));
+    fake_api_reply(*state, 4, 200, EVENT("BOOKMARK", OBJECT("", "20")));
+    assert_contains(fake_api_await(*state, 5), "resourceVersion=20&watch=true");
+    finish(reflector, &seen, "[]+a!");
+}
+
+static void test_a_watch_that_cannot_catch_up_gives_way_to_a_list(void **state)
+{
+    struct text seen = {0};
+    struct reflector *reflector = fall_behind(*state, &seen);
+
+    fake_api_reply(*state, 3, 200, EVENT("BOOKMARK", OBJECT("", "8")));
+    fake_api_reply(*state, 4, 200, EVENT("BOOKMARK", OBJECT("", "8")));
+    assert_contains(fake_api_await(*state, 5), "limit=");
+    fake_api_reply(*state, 5, 200, PAGE("more", OBJECT("a", "1")));
+    fake_api_reply(*state, 6, 200, PAGE("", OBJECT("b", "2")));
+    fake_api_await(*state, 7);
+    finish(reflector, &seen, "[][+a+b]!");
+}
+
+static void test_a_list_that_began_earlier_proves_nothing(void **state)
+{
+    struct text seen = {0};
+    struct reflector *reflector = start(*state, &seen, (struct reflector_options){0});
+
+    fake_api_reply(*state, 0, 200, PAGE("more", OBJECT("old", "1")));
+    fake_api_await(*state, 1);
+    reflector_catch_up(reflector);
+    assert_null(strstr(fake_api_await(*state, 2), "continue="));
+    fake_api_reply(*state, 2, 200, PAGE("", OBJECT("new", "2")));
+    fake_api_await(*state, 3);
+    finish(reflector, &seen, "[+old[+new]!");
+}
+
 static void test_events_may_be_split_anywhere(void **state)
 {
     static const char stream[] =
@@ -167,6 +229,9 @@ int main(void)
         WITH_API(test_a_silent_watch_resumes_from_its_bookmark),
         WITH_API(test_an_optional_kind_is_empty_while_absent),
         WITH_API(test_an_optional_kind_that_is_forbidden_holds_nothing_up),
+        WITH_API(test_a_watch_catches_up_with_the_version_of_a_page),
+        WITH_API(test_a_watch_that_cannot_catch_up_gives_way_to_a_list),
+        WITH_API(test_a_list_that_began_earlier_proves_nothing),
         cmocka_unit_test(test_events_may_be_split_anywhere),
         cmocka_unit_test(test_what_ends_a_watch),
     };

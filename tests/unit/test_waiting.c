@@ -98,6 +98,28 @@ static void test_a_pod_is_told_when_its_cause_changes_not_its_counts(void **stat
     assert_contains(sim_message(sim, "a"), "0/2 nodes are available: 2 Insufficient cpu.");
 }
 
+static void test_a_backlog_that_cannot_run_sets_no_timer(void **state)
+{
+    struct sim *sim = *state;
+
+    sim_node(sim, "n1", "cpu: 1");
+    for (int i = 0; i < 100; i++) {
+        sim_pod(sim, sim_format(sim, "large%d", i), sim_format(sim, "cpu: %d", 2 + i));
+        sim_pod(sim, sim_format(sim, "member%d", i), "cpu: 1",
+                .labels = sim_format(sim, "berth.dev/gang: g%d", i / 2),
+                .annotations = "berth.dev/min-members: '2'");
+    }
+    sim_advance(sim, SECONDS(60));
+    assert_int_equal(sim->reports, 200);
+    assert_int_equal(engine_next_wake(sim->engine), NEVER);
+
+    /* A node that is busy but large enough is still found. */
+    sim_pod(sim, "busy", "cpu: 2", .spec = "nodeName: n2");
+    sim_node(sim, "n2", "cpu: 2");
+    sim_advance(sim, SECONDS(60));
+    assert_contains(text_string(&sim->incidents), "Reserved room on n2 for default/large0");
+}
+
 static void test_reports_wait_for_room_in_the_writer(void **state)
 {
     struct sim *sim = *state;
@@ -156,6 +178,7 @@ int main(void)
         SIM_TEST(test_other_schedulers_pods_are_left_alone),
         SIM_TEST(test_alike_pods_share_one_failure),
         SIM_TEST(test_a_pod_is_told_when_its_cause_changes_not_its_counts),
+        SIM_TEST(test_a_backlog_that_cannot_run_sets_no_timer),
         SIM_TEST(test_reports_wait_for_room_in_the_writer),
         SIM_TEST(test_each_node_reports_its_first_failing_filter),
         SIM_TEST(test_small_gpu_pods_leave_a_node_whole),

@@ -45,6 +45,10 @@ class Berth(Process):
     def is_ready(self) -> bool:
         return self.get("/readyz")[0] == 200
 
+    def metric(self, name: str) -> float:
+        """The value of a metric that has no labels."""
+        return float(re.findall(rf"^{name} (\S+)$", self.get("/metrics")[1], re.MULTILINE)[0])
+
     def audit(self) -> None:
         """Has berth recompute every sum in its ledger from nothing."""
         self.require_running()

@@ -57,6 +57,10 @@ class Cluster:
         selector = f"regarding.name={name},reason={reason}"
         return self.api.items("events.k8s.io/v1/Event", namespace, fieldSelector=selector)
 
+    def lease_holder(self, name: str, namespace: str = "default") -> str:
+        lease = self.api.get("coordination.k8s.io/v1/Lease", name, namespace)
+        return str(lease["spec"]["holderIdentity"])
+
     def over_capacity(self) -> list[str]:
         return over_capacity(self.api.items("Node"), self.api.items("Pod"))
 

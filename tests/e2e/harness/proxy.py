@@ -6,7 +6,7 @@ import ssl
 import threading
 from contextlib import closing, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any, Callable
+from typing import Any, Callable, Optional
 
 import yaml
 
@@ -19,9 +19,13 @@ class LoopbackServer(ThreadingHTTPServer):
 
     request_queue_size = 128
 
-    def __init__(self, handler: type[BaseHTTPRequestHandler]) -> None:
+    def __init__(
+        self, handler: type[BaseHTTPRequestHandler], tls: Optional[ssl.SSLContext] = None
+    ) -> None:
         super().__init__((LOOPBACK, 0), handler)
-        self.url = f"http://{LOOPBACK}:{self.server_port}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, True, do_handshake_on_connect=False)
+        self.url = f"{'https' if tls else 'http'}://{LOOPBACK}:{self.server_port}"
         self.requests: list[str] = []
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
@@ -89,17 +93,23 @@ class Exchange(BaseHTTPRequestHandler):
 
 
 class ApiProxy(LoopbackServer):
-    """Takes plain HTTP, and by default forwards it as the administrator. Set `rule` to meddle."""
+    """Takes plain HTTP, and by default forwards it as the administrator. Set `rule` to meddle.
+    A secure one takes HTTPS instead, and so sees the client's credentials."""
 
-    def __init__(self, plane: ControlPlane) -> None:
+    def __init__(self, plane: ControlPlane, secure: bool = False) -> None:
         self.plane = plane
         self.tls = ssl.create_default_context(cafile=plane.authority.certificate)
         self.rule: Callable[[Exchange], None] = Exchange.forward
         self.watches: list[Exchange] = []
-        super().__init__(Exchange)
+        serving = None
+        if secure:
+            pair = plane.authority.issue_server("proxy")
+            serving = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            serving.load_cert_chain(pair.certificate, pair.key)
+        super().__init__(Exchange, serving)
         self.kubeconfig = plane.write_kubeconfig(f"proxied-{self.server_port}", {})
         config = yaml.safe_load(self.kubeconfig.read_text())
-        config["clusters"][0]["cluster"] = {"server": self.url}
+        config["clusters"][0]["cluster"]["server"] = self.url
         self.kubeconfig.write_text(yaml.safe_dump(config))
 
     def writes(self) -> list[str]:
@@ -119,21 +129,42 @@ class ApiProxy(LoopbackServer):
                 self.watches.pop(0).connection.shutdown(socket.SHUT_RDWR)
 
 
-def _copy(source: socket.socket, sink: socket.socket) -> None:
-    with suppress(OSError):
-        while data := source.recv(65536):
-            sink.sendall(data)
-        sink.shutdown(socket.SHUT_RDWR)
-
-
 class Tunnel(BaseHTTPRequestHandler):
-    """A CONNECT proxy for a LoopbackServer. Whatever the host, it goes to that port on loopback."""
+    """One connection to a TunnelProxy. Whatever the host, it goes to that port on loopback."""
 
-    server: LoopbackServer
+    server: "TunnelProxy"
+    silenced = False
+
+    def _copy(self, source: socket.socket, sink: socket.socket) -> None:
+        with suppress(OSError):
+            while data := source.recv(65536):
+                if not self.silenced:
+                    sink.sendall(data)
+            if not self.silenced:
+                sink.shutdown(socket.SHUT_RDWR)
 
     def do_CONNECT(self) -> None:
+        self.server.tunnels.append(self)
         self.server.requests.append(f"CONNECT {self.path}")
         with socket.create_connection((LOOPBACK, int(self.path.rpartition(":")[2]))) as upstream:
             self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
-            threading.Thread(target=_copy, args=(upstream, self.connection), daemon=True).start()
-            _copy(self.connection, upstream)
+            back = (upstream, self.connection)
+            threading.Thread(target=self._copy, args=back, daemon=True).start()
+            self._copy(self.connection, upstream)
+
+
+class TunnelProxy(LoopbackServer):
+    """A CONNECT proxy, and a kubeconfig that has the administrator use it."""
+
+    def __init__(self, plane: ControlPlane) -> None:
+        self.tunnels: list[Tunnel] = []
+        super().__init__(Tunnel)
+        self.kubeconfig = plane.folder / f"tunnelled-{self.server_port}.kubeconfig"
+        config = yaml.safe_load(plane.kubeconfig.read_text())
+        config["clusters"][0]["cluster"]["proxy-url"] = self.url
+        self.kubeconfig.write_text(yaml.safe_dump(config))
+
+    def silence(self) -> None:
+        """The connections that are open stay so, but carry nothing more."""
+        for tunnel in list(self.tunnels):
+            tunnel.silenced = True
