@@ -15,13 +15,14 @@ struct options {
     bool all;
 };
 
-static void print_notes(const struct notes *notes)
+/* One who has given --config knows of it, and may well have named a file of the input's folder. */
+static void print_notes(const struct notes *notes, bool configured)
 {
     struct text line = {0};
 
     for (enum note_topic topic = 0; topic < NOTE_TOPIC_COUNT; topic++) {
         text_truncate(&line, 0);
-        if (notes_describe(notes, topic, &line))
+        if ((topic != NOTE_CONFIGURATION || !configured) && notes_describe(notes, topic, &line))
             command_say("note: %s", text_string(&line));
     }
     text_free(&line);
@@ -49,7 +50,7 @@ static int make_and_print(const struct options *options, const char *explained)
         command_say("%s", error.message);
         return EXIT_BAD_INPUT;
     }
-    print_notes(&plan->manifests.notes);
+    print_notes(&plan->manifests.notes, options->configs.count > 0);
     if (explained && json)
         print_explanation_json(plan);
     else if (explained)

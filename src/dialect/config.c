@@ -125,6 +125,28 @@ static bool may_hold_document(const struct value *entry)
             (string_starts_with(entry->text, "{") && string_ends_with(entry->text, "}")));
 }
 
+static bool note_if_known(void *found, const struct value *document, struct error *error)
+{
+    (void)error;
+    *(bool *)found |= find_format(document) != NULL;
+    return true;
+}
+
+bool config_recognises(const struct value *document)
+{
+    bool found = find_format(document) != NULL;
+    const struct document_visitor visitor = {.visit = note_if_known, .context = &found};
+    struct error ignored;
+
+    if (!string_equal(value_text_at(document, "kind"), "ConfigMap"))
+        return found;
+    VALUE_EACH (entry, value_get(document, "data")) {
+        if (!found && may_hold_document(entry))
+            yaml_read(entry->text, strlen(entry->text), 1, &visitor, &ignored);
+    }
+    return found;
+}
+
 bool config_visit_entry(struct config *config, const struct value *entry,
                         const struct document_visitor *visitor, struct error *error)
 {

@@ -54,6 +54,8 @@ bool config_read_bytes(struct config *config, const char *name, const char *byte
                        struct error *error);
 bool config_read_document(struct config *config, const char *name, const struct value *document,
                           struct error *error);
+/* Whether the document is of a known format, or is a ConfigMap that holds one. It may be faulty. */
+bool config_recognises(const struct value *document);
 /* Hands the policy to the caller. The report stays. */
 struct policy *config_take_policy(struct config *config);
 /* Accepts NULL. */

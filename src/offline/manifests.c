@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "codec/document.h"
+#include "dialect/config.h"
 #include "dialect/kinds.h"
 #include "dialect/kubernetes/scheduling_group.h"
 #include "dialect/volcano/job.h"
@@ -301,6 +302,11 @@ static bool read_document(void *context, const struct value *object, struct erro
     const char *name = NULL;
     const char *api_version = NULL;
 
+    if (config_recognises(object)) {
+        notes_add(&reader->manifests->notes, NOTE_CONFIGURATION, "%s:%" PRIu32, reader->file,
+                  object->line);
+        return true;
+    }
     if (!read_type_field(object, "kind", &name, error) ||
         !read_type_field(object, "apiVersion", &api_version, error))
         return false;

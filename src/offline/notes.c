@@ -21,6 +21,7 @@ void notes_add(struct notes *notes, enum note_topic topic, const char *format, .
 bool notes_describe(const struct notes *notes, enum note_topic topic, struct text *out)
 {
     static const char *const openings[NOTE_TOPIC_COUNT] = {
+        [NOTE_CONFIGURATION] = "scheduler configuration is skipped; to use it, give --config:",
         [NOTE_REPLACED] = "given more than once, and the last one counts:",
         [NOTE_PODS_NOT_MADE] = "berth does not make the pods of",
         [NOTE_ADMISSION] = "not applied to new pods:",

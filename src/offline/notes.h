@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 enum note_topic {
+    NOTE_CONFIGURATION,
     NOTE_REPLACED,
     NOTE_PODS_NOT_MADE,
     NOTE_ADMISSION,

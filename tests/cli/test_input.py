@@ -141,6 +141,30 @@ def test_unused_kinds_are_noted_only_if_they_would_make_pods(berth):
     assert "Job custom" in line
 
 
+def config_map(text):
+    return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "c"}, "data": {"c": text}}
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"apiVersion": "berth.dev/v1", "kind": "Policy"},
+        {"apiVersion": "kubescheduler.config.k8s.io/v1", "kind": "KubeSchedulerConfiguration"},
+        {"actions": "allocate"},
+        config_map("actions: allocate\n"),
+    ],
+)
+def test_configuration_among_the_input_is_noted(berth, config):
+    berth.write("in/cluster.yaml", node(), pod("a"))
+    path = berth.write("in/config.yaml", config)
+    assert "give --config: in/config.yaml:1" in berth.run("plan", "-f", "in").stderr
+    assert "--config" not in berth.run("plan", "-f", "in", "--config", path).stderr
+
+
+def test_other_config_maps_are_skipped_silently(berth):
+    assert berth.notes(node(), pod("a"), config_map("a: b\n"), config_map("{\n")) == ""
+
+
 def test_gaps_in_the_input_are_noted(berth):
     assert "no pods, no nodes" in berth.notes()
     assert "default/a (on gone)" in berth.notes(node(), pod("a", nodeName="gone"))
