@@ -59,8 +59,9 @@ static void trace_member(struct search *search)
 
 /* Success */
 
-static void note_placed(struct engine *engine, struct task *task)
+static void note_placed(struct engine *engine, const struct unit *unit, struct task *task)
 {
+    nominations_note_rival(engine, unit, allocation_node(&task->allocation));
     lanes_leave(&engine->lanes, &task->unit);
     task->placed_at = engine->now;
     engine->usage_changed = true;
@@ -100,7 +101,7 @@ static size_t start_gang(struct engine *engine, struct gang *gang, struct effect
     txn_commit(&engine->txn);
     VECTOR_EACH (member, &gang->crew->members) {
         if (member_is_placed(member) && !member->absent) {
-            note_placed(engine, member->task);
+            note_placed(engine, &gang->unit, member->task);
             vector_push(&placed, member->task);
         }
     }
@@ -216,6 +217,16 @@ static void park_gang(struct search *search, const struct overdraft *overdraft)
 
 /* Attempts */
 
+static bool takes_nominated_seats(struct engine *engine, struct crew *crew)
+{
+    if (!unit_is_nominated(crew->unit))
+        return false;
+    if (nomination_take_seats(engine, crew))
+        return true;
+    holds_show_to(engine, crew->unit);
+    return false;
+}
+
 static size_t attempt_gang(struct engine *engine, struct gang *gang, struct effects *out)
 {
     struct search search;
@@ -226,7 +237,7 @@ static size_t attempt_gang(struct engine *engine, struct gang *gang, struct effe
     struct overdraft overdraft = quota_check_unit(engine, &gang->unit);
     enum fit fit = FIT_NO;
 
-    if (unit_is_nominated(&gang->unit) && nomination_take_seats(engine, gang->crew))
+    if (takes_nominated_seats(engine, gang->crew))
         fit = FIT_YES;
     else if (!overdraft.quota || has_choice(gang))
         fit = search_run(&search);
@@ -292,8 +303,7 @@ static bool place_as_crew(struct engine *engine, struct task *task)
 
     search_begin(&search, engine, crew, NULL);
 
-    bool placed = (unit_is_nominated(&task->unit) && nomination_take_seats(engine, crew)) ||
-                  search_run(&search) == FIT_YES;
+    bool placed = takes_nominated_seats(engine, crew) || search_run(&search) == FIT_YES;
 
     if (placed) {
         trace_member(&search);
@@ -318,8 +328,11 @@ static size_t attempt_task(struct engine *engine, struct task *task, struct effe
     struct overdraft overdraft = quota_check_unit(engine, &task->unit);
     struct unit_hold *seating = hold_with_seat_for(engine, task);
     size_t evicted = 0;
+    /* The quota that a nominee seems to lack may only be reserved. */
+    bool placed = overdraft.quota ? unit_is_nominated(&task->unit) && place_as_crew(engine, task)
+                                  : place_task(engine, task, seating);
 
-    if (overdraft.quota || !place_task(engine, task, seating)) {
+    if (!placed) {
         if (!overdraft.quota && hand_on_for_room(engine, &task->unit, NULL, out))
             return 1;
         if (preemption_consider(engine, &task->unit, &evicted, out))
@@ -335,7 +348,7 @@ static size_t attempt_task(struct engine *engine, struct task *task, struct effe
         baton_await(engine, &task->unit, out);
         return 0;
     }
-    note_placed(engine, task);
+    note_placed(engine, &task->unit, task);
     if (seating)
         hold_give_seat(engine, seating, task);
     hold_drop(engine, task->unit.hold, "it was placed");

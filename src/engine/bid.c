@@ -1,6 +1,7 @@
 #include "engine/bid.h"
 
 #include "engine/leavers.h"
+#include "engine/nomination.h"
 
 enum {
     /* Of system-cluster-critical; no class that a user can make reaches it. */
@@ -26,7 +27,7 @@ static void weigh_reservations(struct bid *bid)
         const struct queue *queue = unit_job(unit_hold_of(hold)->unit)->queue;
 
         if (entitlement_covers(&bid->entitlement, queue) &&
-            entitlement_finds_borrowing(&bid->entitlement, queue, true)) {
+            entitlement_finds_borrowing(&bid->entitlement, queue)) {
             holds_excuse(&engine->holds, hold);
             continue;
         }
@@ -43,6 +44,8 @@ static void show_holds(struct bid *bid)
 
     viewer.standing.firm = true;
     holds_show(&bid->engine->holds, &viewer);
+    if (!bid->reclaims)
+        nominations_give_way(bid->engine, unit);
 }
 
 void bid_open(struct bid *bid, struct engine *engine, struct unit *unit)
@@ -144,7 +147,7 @@ static bool yields_to_priority(const struct bid *bid, const struct task *task)
 }
 
 static enum immunity judge_across_queues(struct bid *bid, const struct task *task,
-                                         enum ground *ground)
+                                         const struct task *head, enum ground *ground)
 {
     const struct preemption_policy *policy = &bid->engine->policy->preemption;
     const struct queue *own = bid->job->queue;
@@ -155,7 +158,7 @@ static enum immunity judge_across_queues(struct bid *bid, const struct task *tas
     if (is_unreclaimable(other, shared))
         return IMMUNE_BY_QUEUE;
     /* Priority gives way to shares, or the two rules would undo each other for ever. */
-    if (policy->reclaim && !entitlement_finds_borrowing(&bid->entitlement, other, false))
+    if (entitlement_shields(&bid->entitlement, other, &head->pod->shape->request))
         return IMMUNE_BY_SHARE;
     if (covered &&
         (!policy->reclaim_spares_higher || priority_at(victim_priority(task), other, shared) <=
@@ -168,7 +171,8 @@ static enum immunity judge_across_queues(struct bid *bid, const struct task *tas
     return covered || policy->by_priority ? IMMUNE_BY_PRIORITY : IMMUNE_BY_QUEUE;
 }
 
-static enum immunity judge_by_rule(struct bid *bid, const struct task *task, enum ground *ground)
+static enum immunity judge_by_rule(struct bid *bid, const struct task *task,
+                                   const struct task *head, enum ground *ground)
 {
     const struct queue *other = task->job ? task->job->queue : NULL;
 
@@ -176,7 +180,7 @@ static enum immunity judge_by_rule(struct bid *bid, const struct task *task, enu
     if (is_fenced_off(bid->job->queue, other))
         return IMMUNE_BY_QUEUE;
     if (other && other != bid->job->queue)
-        return judge_across_queues(bid, task, ground);
+        return judge_across_queues(bid, task, head, ground);
     if (!bid->engine->policy->preemption.by_priority)
         return IMMUNE_BY_QUEUE;
     return yields_to_priority(bid, task) ? NOT_IMMUNE : IMMUNE_BY_PRIORITY;
@@ -211,7 +215,8 @@ static bool is_kin(const struct bid *bid, const struct task *task)
            (task->job == bid->job && job_is_declared(bid->job));
 }
 
-enum immunity bid_judge(struct bid *bid, const struct task *task, enum ground *ground)
+enum immunity bid_judge(struct bid *bid, const struct task *task, const struct task *head,
+                        enum ground *ground)
 {
     const struct engine *engine = bid->engine;
 
@@ -222,10 +227,12 @@ enum immunity bid_judge(struct bid *bid, const struct task *task, enum ground *g
     if (!task_is_fair_game(engine, task))
         return is_of_the_system(engine, task->pod) ? IMMUNE_AS_SYSTEM : IMMUNE_AS_FOREIGN;
 
-    enum immunity immunity = judge_by_rule(bid, task, ground);
+    enum immunity immunity = judge_by_rule(bid, task, head, ground);
 
     if (immunity)
         return immunity;
+    if (bid->spares_reclaimers && task->won_by_share && *ground == GROUND_PRIORITY)
+        return IMMUNE_AS_RECLAIMER;
 
     enum consent consent = victim_consent(engine, task);
 

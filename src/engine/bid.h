@@ -17,6 +17,7 @@ enum immunity {
     IMMUNE_AS_FOREIGN,
     IMMUNE_BY_PRIORITY,
     IMMUNE_BY_SHARE,
+    IMMUNE_AS_RECLAIMER,
     IMMUNE_BY_QUEUE, /* a fence, or a switch of its queue or the policy */
     IMMUNE_BY_CHOICE,
     /* These pass with time. */
@@ -40,16 +41,20 @@ struct bid {
     struct arena arena;
     struct entitlement entitlement;
     bool reclaims;          /* some queue has what this one may take back */
+    bool spares_reclaimers; /* see eviction_plan.c */
     struct bitmap reserved; /* nodes that are left to the units which have reserved them */
-    millis retry_at;        /* when the first immunity that it met passes, or NEVER */
+    size_t own_obstacles; /* met by its labels or its kin, which others of its lane may not have */
+    millis retry_at;      /* when the first immunity that it met passes, or NEVER */
 };
 
 /* A gang's unit must have its crew. */
 void bid_open(struct bid *bid, struct engine *engine, struct unit *unit);
 void bid_close(struct bid *bid);
 
-/* Why the task, which must have room, can't be evicted as the ledger stands; else by which rule. */
-enum immunity bid_judge(struct bid *bid, const struct task *task, enum ground *ground);
+/* Why the task, which must have room, can't be evicted as the ledger stands; else by which rule.
+ * The head is the task itself, or the one that would take it along. */
+enum immunity bid_judge(struct bid *bid, const struct task *task, const struct task *head,
+                        enum ground *ground);
 
 /* Whether the policy lets any bid evict this pod, whatever its priority and queue. */
 bool task_is_fair_game(const struct engine *engine, const struct task *task);

@@ -6,20 +6,6 @@ struct cover {
     size_t count;
 };
 
-void allowances_init(struct allowances *allowances, struct engine *engine, struct arena *arena)
-{
-    *allowances = (struct allowances){.engine = engine, .arena = arena};
-    LIST_EACH (entry, &engine->world.catalog.entries[OBJECT_BUDGET], struct catalog_entry, link) {
-        const struct budget *budget = (const struct budget *)entry->object;
-        const int64_t *spent = map_get(&engine->preemption.spent_by_budget, budget);
-        struct allowance *allowance = arena_new(arena, struct allowance);
-
-        *allowance = (struct allowance){budget, budget->allowed - (spent ? *spent : 0),
-                                        map_get(&allowances->by_namespace, entry->key.namespace)};
-        map_put(&allowances->by_namespace, entry->key.namespace, allowance);
-    }
-}
-
 void allowances_free(struct allowances *allowances)
 {
     map_free(&allowances->by_namespace);
@@ -62,6 +48,40 @@ static bool is_already_counted(const struct budget *budget, const struct pod *po
            atoms_contain(&budget->disrupted, atom_find(pod->object.name));
 }
 
+/* A budget that has changed since may still know nothing of a deletion that has yet to land. */
+static void count_evictions_in_flight(struct allowances *allowances)
+{
+    LIST_EACH (task, &allowances->engine->preemption.leavers, struct task, as_leaver) {
+        struct cover cover =
+            task->pod->terminating ? (struct cover){0} : cover_of(allowances, task->pod->identity);
+
+        VECTOR_EACH (item, &cover) {
+            struct allowance *allowance = *item;
+
+            allowance->in_flight += !is_already_counted(allowance->budget, task->pod);
+            allowance->left =
+                MIN(allowance->left, allowance->budget->allowed - allowance->in_flight);
+        }
+    }
+}
+
+void allowances_init(struct allowances *allowances, struct engine *engine, struct arena *arena)
+{
+    *allowances = (struct allowances){.engine = engine, .arena = arena};
+    LIST_EACH (entry, &engine->world.catalog.entries[OBJECT_BUDGET], struct catalog_entry, link) {
+        const struct budget *budget = (const struct budget *)entry->object;
+        const int64_t *spent = map_get(&engine->preemption.spent_by_budget, budget);
+        struct allowance *allowance = arena_new(arena, struct allowance);
+
+        allowance->budget = budget;
+        allowance->left = budget->allowed - (spent ? *spent : 0);
+        allowance->next_in_namespace = map_get(&allowances->by_namespace, entry->key.namespace);
+        map_put(&allowances->by_namespace, entry->key.namespace, allowance);
+    }
+    if (engine->world.catalog.entries[OBJECT_BUDGET].count)
+        count_evictions_in_flight(allowances);
+}
+
 bool allowances_spend(struct allowances *allowances, const struct pod *pod, int count)
 {
     struct cover cover = cover_of(allowances, pod->identity);
@@ -76,7 +96,7 @@ bool allowances_spend(struct allowances *allowances, const struct pod *pod, int 
     return overspent;
 }
 
-void allowances_commit(struct allowances *allowances, const struct pod *pod)
+void allowances_commit(struct allowances *allowances, const struct pod *pod, int count)
 {
     struct map *spent_by_budget = &allowances->engine->preemption.spent_by_budget;
     struct cover cover = cover_of(allowances, pod->identity);
@@ -89,8 +109,20 @@ void allowances_commit(struct allowances *allowances, const struct pod *pod)
             spent = xcalloc(1, sizeof(*spent));
             map_put(spent_by_budget, budget, spent);
         }
-        *spent += !is_already_counted(budget, pod);
+        if (!is_already_counted(budget, pod))
+            *spent = MAX(*spent + count, 0);
     }
+}
+
+void budgets_refund(struct engine *engine, const struct pod *pod)
+{
+    struct arena arena = {0};
+    struct allowances allowances;
+
+    allowances_init(&allowances, engine, &arena);
+    allowances_commit(&allowances, pod, -1);
+    allowances_free(&allowances);
+    arena_free(&arena);
 }
 
 void budget_forget(struct engine *engine, const struct object *budget)

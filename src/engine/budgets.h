@@ -11,6 +11,7 @@
 struct allowance {
     const struct budget *budget;
     int64_t left;
+    int64_t in_flight;
     struct allowance *next_in_namespace;
 };
 
@@ -27,8 +28,10 @@ void allowances_free(struct allowances *allowances);
 /* Spends one disruption for the pod, or with -1 gives it back. True if a budget is now overspent.
  */
 bool allowances_spend(struct allowances *allowances, const struct pod *pod, int count);
-/* Makes the pod's disruption last beyond this bid. */
-void allowances_commit(struct allowances *allowances, const struct pod *pod);
+/* Makes the pod's disruption, or with -1 its return, last beyond this bid. */
+void allowances_commit(struct allowances *allowances, const struct pod *pod, int count);
 
+/* For a pod whose eviction has failed, which will never change a budget's status. */
+void budgets_refund(struct engine *engine, const struct pod *pod);
 /* For a budget that is about to be replaced or removed. */
 void budget_forget(struct engine *engine, const struct object *budget);

@@ -36,6 +36,7 @@ static void appraise_all(struct clearing *clearing, const struct task *member,
                          const struct bitmap *within)
 {
     struct request request = {member->pod, member->pipeline, within};
+    struct clearer *clearer = clearing->clearer;
 
     clearing_reset(clearing);
     clearing->example = member;
@@ -43,7 +44,8 @@ static void appraise_all(struct clearing *clearing, const struct task *member,
     BITMAP_EACH (node, &clearing->nodes) {
         struct option option = {.node = node};
 
-        if (clearing->clearer->appraise(clearing->clearer, member, node, &option.cost))
+        if ((clearer->estimate ? clearer->estimate : clearer->appraise)(clearer, member, node,
+                                                                        &option.cost))
             vector_push(&clearing->options, option);
     }
     VECTOR_EACH (option, &clearing->options)

@@ -28,6 +28,9 @@ struct clearer {
     /* Removes pods until the member is within quota; may be NULL. If it returns false, the caller
      * undoes what it has removed. */
     bool (*afford)(struct clearer *clearer, const struct task *member);
+    /* Like appraise, but it may give too low a cost if that is quicker; may be NULL. */
+    bool (*estimate)(struct clearer *clearer, const struct task *member, int node,
+                     struct cost *out);
 };
 
 /* A zeroed clearing, with its first two fields set, is ready. */

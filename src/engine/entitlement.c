@@ -114,15 +114,17 @@ static double find_level(const struct queue *parent, atom resource, double capac
     return demand > capacity ? high * (1 + TOLERANCE) : INFINITY;
 }
 
+/* By the resource's column. */
 static const double *levels_below(struct entitlement *entitlement, const struct queue *parent)
 {
+    const struct cluster *cluster = &entitlement->engine->world.cluster;
     double *levels = map_get(&entitlement->levels, parent);
 
     if (levels)
         return levels;
-    levels = arena_alloc(entitlement->arena, entitlement->asked.count, sizeof(*levels));
-    for (size_t i = 0; i < entitlement->asked.count; i++) {
-        atom resource = entitlement->asked.items[i].name;
+    levels = arena_alloc(entitlement->arena, cluster->columns.count, sizeof(*levels));
+    for (size_t i = 0; i < cluster->columns.count; i++) {
+        atom resource = cluster->columns.items[i].name;
         double above = parent->parent ? levels_below(entitlement, parent->parent)[i] : INFINITY;
         double capacity = taken_at(party_of(parent, resource), above);
 
@@ -132,15 +134,23 @@ static const double *levels_below(struct entitlement *entitlement, const struct 
     return levels;
 }
 
-/* Of the resource at that index among those asked for. */
-static double due_of(struct entitlement *entitlement, const struct queue *queue, size_t index)
+static double due_of(struct entitlement *entitlement, const struct queue *queue, atom resource)
 {
-    atom resource = entitlement->asked.items[index].name;
+    const struct engine *engine = entitlement->engine;
 
-    if (!shares_by_weight(entitlement->engine) || resource == RESOURCE_PODS)
+    if (!engine->policy->preemption.reclaim) {
+        const struct amount *guaranteed = resources_find(&queue->settings.guaranteed, resource);
+
+        return guaranteed ? (double)guaranteed->value : NO_DUE;
+    }
+
+    const struct column *column = cluster_column(&engine->world.cluster, resource);
+
+    if (!shares_by_weight(engine) || resource == RESOURCE_PODS || !column)
         return configured_due(queue, resource);
 
     struct party party = party_of(queue, resource);
+    ptrdiff_t index = column - engine->world.cluster.columns.items;
 
     return fmax(party.least, levels_below(entitlement, queue->parent)[index] * party.weight);
 }
@@ -158,18 +168,19 @@ enum counting {
 };
 
 static enum balance balance_of(struct entitlement *entitlement, const struct queue *queue,
-                               enum counting counting)
+                               const struct resources *request, enum counting counting)
 {
     const struct account *account = &queue->quota.account;
     enum balance balance = HAS_NO_DUE;
 
-    for (size_t i = 0; i < entitlement->asked.count; i++) {
-        const struct amount *asked = &entitlement->asked.items[i];
-        double due = due_of(entitlement, queue, i);
-        wide_amount has = tally_get(&account->used, asked->name);
+    VECTOR_EACH (asked, request) {
+        double due = due_of(entitlement, queue, asked->name);
 
         if (due < 0)
             continue;
+
+        wide_amount has = tally_get(&account->used, asked->name);
+
         if (counting >= COUNT_HELD_TOO)
             has += tally_get(&account->held, asked->name);
         if (counting == COUNT_ASKED_TOO)
@@ -196,15 +207,15 @@ static void measure_capacity(struct entitlement *entitlement, const struct crew 
 
         bitmap_or(&usable, placer_screened(&engine->placer, task->pod->shape, task->pipeline));
     }
-    entitlement->capacity =
-        arena_alloc(entitlement->arena, entitlement->asked.count, sizeof(double));
-    for (size_t i = 0; i < entitlement->asked.count; i++) {
-        atom resource = entitlement->asked.items[i].name;
-        const struct column *column = cluster_column(cluster, resource);
-        wide_amount capacity = tally_get(&engine->queues.root->quota.account.used, resource);
+    entitlement->capacity = arena_alloc(entitlement->arena, cluster->columns.count, sizeof(double));
+    for (size_t i = 0; i < cluster->columns.count; i++) {
+        const struct column *column = &cluster->columns.items[i];
+        const struct bitmap *nodes =
+            resources_find(&entitlement->asked, column->name) ? &usable : &cluster->present;
+        wide_amount capacity = tally_get(&engine->queues.root->quota.account.used, column->name);
 
-        BITMAP_EACH (node, &usable)
-            capacity += column ? MAX(column->allocatable[node] - column->used[node], 0) : 0;
+        BITMAP_EACH (node, nodes)
+            capacity += MAX(column->allocatable[node] - column->used[node], 0);
         entitlement->capacity[i] = (double)narrow_amount(capacity);
     }
     bitmap_free(&usable);
@@ -222,7 +233,7 @@ void entitlement_init(struct entitlement *entitlement, struct engine *engine, st
     if (shares_by_weight(engine))
         measure_capacity(entitlement, crew);
     for (const struct queue *queue = entitlement->queue; queue->parent; queue = queue->parent) {
-        enum balance balance = balance_of(entitlement, queue, COUNT_ASKED_TOO);
+        enum balance balance = balance_of(entitlement, queue, &entitlement->asked, COUNT_ASKED_TOO);
 
         if (balance == PAST_DUE)
             return;
@@ -258,16 +269,38 @@ bool entitlement_covers(const struct entitlement *entitlement, const struct queu
     return false;
 }
 
-bool entitlement_finds_borrowing(struct entitlement *entitlement, const struct queue *other,
-                                 bool with_holds)
+static bool is_within_due(struct entitlement *entitlement, const struct queue *other,
+                          const struct resources *request, enum counting counting)
 {
     const struct queue *shared = common_ancestor(entitlement->queue, other);
 
     for (; other != shared; other = other->parent) {
-        if (balance_of(entitlement, other, with_holds ? COUNT_HELD_TOO : COUNT_USED) == WITHIN_DUE)
-            return false;
+        if (balance_of(entitlement, other, request, counting) == WITHIN_DUE)
+            return true;
     }
-    return true;
+    return false;
+}
+
+bool entitlement_finds_borrowing(struct entitlement *entitlement, const struct queue *other)
+{
+    return !is_within_due(entitlement, other, &entitlement->asked, COUNT_HELD_TOO);
+}
+
+bool entitlement_shields(struct entitlement *entitlement, const struct queue *other,
+                         const struct resources *request)
+{
+    return is_within_due(entitlement, other, &entitlement->asked, COUNT_USED) ||
+           is_within_due(entitlement, other, request, COUNT_USED);
+}
+
+bool entitlement_is_kept(struct entitlement *entitlement)
+{
+    enum balance balance = HAS_NO_DUE;
+
+    for (const struct queue *queue = entitlement->queue; queue->parent && balance == HAS_NO_DUE;
+         queue = queue->parent)
+        balance = balance_of(entitlement, queue, &entitlement->asked, COUNT_USED);
+    return balance == WITHIN_DUE;
 }
 
 bool entitlement_has_debtor(struct entitlement *entitlement)
@@ -279,7 +312,7 @@ bool entitlement_has_debtor(struct entitlement *entitlement)
 
         if (queue->jobs && (account->used.count || account->held.count) &&
             entitlement_covers(entitlement, queue) &&
-            entitlement_finds_borrowing(entitlement, queue, true))
+            entitlement_finds_borrowing(entitlement, queue))
             return true;
     }
     return false;

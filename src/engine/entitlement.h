@@ -2,7 +2,7 @@
  *
  * A queue's due is the most of its guarantee, its deserved amount and, if the policy says so, the
  * share that its weight gives it. Two queues are compared along their paths up to, but not
- * including, the ancestor that they share. Only the resources that the unit asks for count.
+ * including, the ancestor that they share. Without reclaim, only a guarantee is due.
  *
  * An entitlement borrows the engine and an arena. What the unit may claim is fixed when it is made;
  * who has borrowed follows the ledger, through a transaction too.
@@ -17,7 +17,7 @@ struct entitlement {
     struct arena *arena;
     const struct queue *queue;
     struct resources asked;
-    double *capacity;  /* to be shared by weight, for each that is asked for */
+    double *capacity;  /* to be shared by weight, for each of the cluster's columns */
     struct map levels; /* by parent queue: a child's due for a weight of 1, likewise */
     /* The ancestors among whose children the unit's own branch may reclaim. */
     VECTOR(const struct queue *) scopes;
@@ -33,9 +33,15 @@ void entitlement_free(struct entitlement *entitlement);
 bool queue_could_reclaim(const struct engine *engine, const struct queue *queue);
 /* Whether the unit, once placed, is within its due as far as the other queue is concerned. */
 bool entitlement_covers(const struct entitlement *entitlement, const struct queue *other);
-/* Whether the other queue is past its due, or has none; with what is held for it, or without. */
-bool entitlement_finds_borrowing(struct entitlement *entitlement, const struct queue *other,
-                                 bool with_holds);
+/* Whether the other queue, with what is held for it, is past its due in what the unit asks for, or
+ * has none. */
+bool entitlement_finds_borrowing(struct entitlement *entitlement, const struct queue *other);
+/* Whether the other queue's pod with this request is safe from the unit. It is if the queue is
+ * within its due in what the unit asks for, or in what the pod does, and so could claim back. */
+bool entitlement_shields(struct entitlement *entitlement, const struct queue *other,
+                         const struct resources *request);
+/* Whether the unit's own queue is within its due as the ledger stands; not if it has none. */
+bool entitlement_is_kept(struct entitlement *entitlement);
 /* Whether some queue has anything that the unit may take back. */
 bool entitlement_has_debtor(struct entitlement *entitlement);
 

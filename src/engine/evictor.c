@@ -59,8 +59,11 @@ static int compare_use(const void *first, const void *second)
 static void offer(struct toll *toll, struct task *task, struct candidates *out)
 {
     enum ground ground;
+    enum immunity immunity = bid_judge(toll->bid, task, task, &ground);
 
-    if (bid_judge(toll->bid, task, &ground))
+    if (immunity == IMMUNE_AS_KIN && victim_priority(task) < toll->bid->unit->priority)
+        toll->bid->own_obstacles++;
+    if (immunity)
         return;
 
     struct candidate candidate = {
@@ -128,28 +131,46 @@ static bool lacks_room(const struct attempt *attempt, const struct pod *returnin
 
 static bool member_fits(const struct attempt *attempt)
 {
-    return !lacks_room(attempt, NULL) &&
-           placer_fits(&attempt->engine->placer, &attempt->request, attempt->node);
+    struct placer *placer = &attempt->engine->placer;
+    const struct request *request = &attempt->request;
+
+    if (lacks_room(attempt, NULL))
+        return false;
+    if (placer_fits(placer, request, attempt->node))
+        return true;
+    if (placer_node_takes(placer, request->pod->shape, request->pipeline, attempt->node))
+        attempt->evictor->toll->bid->own_obstacles++;
+    return false;
 }
 
-/* Sets each candidate's use. False if all of them together free too little. */
-static bool measure_use(const struct attempt *attempt, struct candidates *candidates)
+/* Whether the candidates up to this priority together free what the member lacks. */
+static bool frees_enough(const struct attempt *attempt, int32_t priority)
+{
+    VECTOR_EACH (asked, &attempt->request.pod->shape->request) {
+        wide_amount lacking = attempt->needs_resources ? -slack(attempt, asked) : 0;
+
+        VECTOR_EACH (candidate, &attempt->evictor->on_node) {
+            if (lacking > 0 && candidate->priority <= priority)
+                lacking -= resources_get(&candidate->task->pod->shape->request, asked->name);
+        }
+        if (lacking > 0)
+            return false;
+    }
+    return true;
+}
+
+static void measure_use(const struct attempt *attempt, struct candidates *candidates)
 {
     VECTOR_EACH (asked, &attempt->request.pod->shape->request) {
         wide_amount lacking = -slack(attempt, asked);
-        wide_amount freed = 0;
 
         for (size_t i = 0; lacking > 0 && i < candidates->count; i++) {
             struct candidate *candidate = &candidates->items[i];
             int64_t has = resources_get(&candidate->task->pod->shape->request, asked->name);
 
             candidate->use += (double)narrow_amount(MIN(has, lacking)) / (double)asked->value;
-            freed += has;
         }
-        if (attempt->needs_resources && freed < lacking)
-            return false;
     }
-    return true;
 }
 
 /* Choosing on one node */
@@ -234,6 +255,8 @@ static bool choose(struct attempt *attempt)
 
     struct cost first_cost = cost_so_far(attempt);
 
+    txn_undo(&attempt->engine->txn, attempt->mark);
+    measure_use(attempt, &evictor->on_node);
     vector_sort(&evictor->on_node, compare_use);
     if (take_enough(attempt, &evictor->chosen)) {
         struct cost second_cost = cost_so_far(attempt);
@@ -244,14 +267,19 @@ static bool choose(struct attempt *attempt)
     return found && take_only(attempt, &evictor->first_choice, SIZE_MAX);
 }
 
-static bool clear(struct clearer *clearer, const struct task *member, int node)
+/* Lists the node's candidates too. */
+static struct attempt begin_attempt(struct evictor *evictor, const struct task *member, int node)
 {
-    struct evictor *evictor = (struct evictor *)clearer;
     struct toll *toll = evictor->toll;
     struct engine *engine = toll->bid->engine;
     const struct pipeline *pipeline =
         placer_pipeline(&engine->placer, member->pod->shape, member->pipeline);
-    struct attempt attempt = {
+
+    evictor->on_node.count = 0;
+    LIST_EACH (allocation, &engine->world.cluster.sites[node]->allocations, struct allocation,
+               on_site)
+        offer(toll, allocation_task(allocation), &evictor->on_node);
+    return (struct attempt){
         .evictor = evictor,
         .engine = engine,
         .request = {member->pod, member->pipeline, NULL},
@@ -260,31 +288,90 @@ static bool clear(struct clearer *clearer, const struct task *member, int node)
         .mark = txn_mark(&engine->txn),
         .first_victim = toll_count(toll),
     };
+}
 
-    if (bitmap_test(&toll->bid->reserved, node))
+static bool clear(struct clearer *clearer, const struct task *member, int node)
+{
+    struct evictor *evictor = (struct evictor *)clearer;
+
+    if (bitmap_test(&evictor->toll->bid->reserved, node))
         return false;
-    evictor->on_node.count = 0;
-    LIST_EACH (allocation, &engine->world.cluster.sites[node]->allocations, struct allocation,
-               on_site)
-        offer(toll, allocation_task(allocation), &evictor->on_node);
-    if (!measure_use(&attempt, &evictor->on_node))
+
+    struct attempt attempt = begin_attempt(evictor, member, node);
+
+    if (!frees_enough(&attempt, INT32_MAX))
         return false;
-    rank(toll, member->pod, &evictor->on_node);
+    rank(evictor->toll, member->pod, &evictor->on_node);
     return choose(&attempt);
+}
+
+/* Pricing a node */
+
+/* Removes nobody, and only finds the lowest priority that the victims could stop at. */
+static struct quote guess(struct evictor *evictor, const struct task *member, int node)
+{
+    struct attempt attempt = begin_attempt(evictor, member, node);
+    int64_t lowest = INT64_MAX;
+    int64_t too_low = INT64_MIN;
+
+    VECTOR_EACH (candidate, &evictor->on_node) {
+        if (candidate->priority <= too_low || candidate->priority >= lowest)
+            continue;
+        *(frees_enough(&attempt, candidate->priority) ? &lowest : &too_low) = candidate->priority;
+    }
+    if (lowest == INT64_MAX)
+        return (struct quote){.clearable = false};
+    return (struct quote){true, toll_least_cost((int32_t)lowest)};
+}
+
+static struct quote_sheet *sheet_for(struct evictor *evictor, const struct task *member)
+{
+    if (evictor->quoted_member != member) {
+        evictor->quoted_member = member;
+        evictor->sheet = quotes_sheet(evictor->quotes, evictor->toll->bid, member);
+    }
+    return evictor->sheet;
+}
+
+/* It is not kept if it may include what another bidder would not have to pay. */
+static void keep_quote(struct evictor *evictor, const struct task *member, int node,
+                       struct quote quote, size_t own_obstacles_before)
+{
+    const struct bid *bid = evictor->toll->bid;
+
+    if (evictor->quotes && !toll_count(evictor->toll) &&
+        bid->own_obstacles == own_obstacles_before && !bitmap_test(&bid->reserved, node))
+        quote_record(sheet_for(evictor, member), node, quote);
 }
 
 static bool appraise(struct clearer *clearer, const struct task *member, int node, struct cost *out)
 {
-    struct toll *toll = ((struct evictor *)clearer)->toll;
+    struct evictor *evictor = (struct evictor *)clearer;
+    struct toll *toll = evictor->toll;
     struct txn *txn = &toll->bid->engine->txn;
     size_t mark = txn_mark(txn);
     size_t first_victim = toll_count(toll);
+    size_t own_obstacles = toll->bid->own_obstacles;
+    bool clearable = clear(clearer, member, node);
 
-    if (!clear(clearer, member, node))
-        return false;
     *out = toll_cost(toll, first_victim, toll_count(toll));
     txn_undo(txn, mark);
-    return true;
+    keep_quote(evictor, member, node, (struct quote){clearable, *out}, own_obstacles);
+    return clearable;
+}
+
+static bool estimate(struct clearer *clearer, const struct task *member, int node, struct cost *out)
+{
+    struct evictor *evictor = (struct evictor *)clearer;
+    const struct quote *kept =
+        evictor->quotes ? quote_find(sheet_for(evictor, member), node) : NULL;
+    size_t own_obstacles = evictor->toll->bid->own_obstacles;
+    struct quote quote = kept ? *kept : guess(evictor, member, node);
+
+    if (!kept)
+        keep_quote(evictor, member, node, quote, own_obstacles);
+    *out = quote.cost;
+    return quote.clearable;
 }
 
 static struct cost total(struct clearer *clearer)
@@ -352,9 +439,9 @@ static bool afford(struct clearer *clearer, const struct task *member)
     }
 }
 
-void evictor_init(struct evictor *evictor, struct toll *toll)
+void evictor_init(struct evictor *evictor, struct toll *toll, struct quotes *quotes)
 {
-    *evictor = (struct evictor){{appraise, clear, total, afford}, .toll = toll};
+    *evictor = (struct evictor){{appraise, clear, total, afford, estimate}, toll, .quotes = quotes};
 }
 
 void evictor_free(struct evictor *evictor)

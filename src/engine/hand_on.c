@@ -82,7 +82,7 @@ static bool has_victims(struct tour *tour)
 {
     struct eviction_plan plan;
 
-    tour->seated = eviction_plan_make(&plan, tour->engine, tour->unit);
+    tour->seated = eviction_plan_make(&plan, tour->engine, tour->unit, NULL);
     if (tour->seated)
         memcpy(tour->seats, plan.seats, tour->crew->members.count * sizeof(int));
     tour->retry_at = MIN(tour->retry_at, plan.bid.retry_at);

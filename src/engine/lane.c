@@ -49,9 +49,14 @@ static void destroy_lane(struct lanes *lanes, struct lane *lane)
     free(lane);
 }
 
+struct lane *lanes_find(const struct lanes *lanes, const struct lane_key *key)
+{
+    return map_get_bytes(&lanes->by_key, key, sizeof(*key));
+}
+
 struct lane *lanes_join(struct lanes *lanes, struct unit *unit, const struct lane_key *key)
 {
-    struct lane *lane = map_get_bytes(&lanes->by_key, key, sizeof(*key));
+    struct lane *lane = lanes_find(lanes, key);
 
     if (lane && lane == unit->lane)
         return lane;

@@ -29,6 +29,7 @@ struct lane_key {
     /* These are NULL until a unit fails for a cause that its shape alone doesn't decide. */
     const struct identity *identity;
     atom owner;
+    const struct job *kin;
     const struct unit *only; /* for a cause that no other unit shares */
 };
 
@@ -98,6 +99,8 @@ struct lanes {
     struct order *order;
 };
 
+/* NULL if there is none. */
+struct lane *lanes_find(const struct lanes *lanes, const struct lane_key *key);
 /* Puts a unit in the lane with this key, taking it from any other. A new lane is awake. */
 struct lane *lanes_join(struct lanes *lanes, struct unit *unit, const struct lane_key *key);
 /* Does nothing to a unit that is in no lane. */

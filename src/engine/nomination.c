@@ -5,7 +5,7 @@
 
 enum {
     /* The highest priority that a user can give. */
-    RECLAIMED_RANK = 1000000000
+    SHELTERED_RANK = 1000000000
 };
 
 /* A backstop: the unit then plans again, and reckons on the same pods leaving if they still are. */
@@ -25,6 +25,53 @@ static atom role_name(const struct crew *crew, const struct member *member)
     return member->absent ? crew->gang->rules->roles.items[role].name : NULL;
 }
 
+/* Whether a pod of higher priority in another queue may be unable to evict a nominee's victims. It
+ * must not get their room by the back door. */
+static bool queues_shelter(const struct engine *engine)
+{
+    return engine->policy->preemption.reclaim || engine->policy->preemption.within_queue;
+}
+
+static bool gives_way(const struct unit_hold *hold, const struct unit *unit)
+{
+    return hold->kind == HOLD_EVICTION && !hold->reclaimed &&
+           hold->unit->priority < unit->priority &&
+           unit_job(hold->unit)->queue == unit_job(unit)->queue;
+}
+
+void nominations_give_way(struct engine *engine, const struct unit *unit)
+{
+    if (!engine->preemption.nominations || !queues_shelter(engine))
+        return;
+    VECTOR_EACH (hold, &engine->holds.ranked) {
+        if (gives_way(unit_hold_of(*hold), unit))
+            holds_excuse(&engine->holds, *hold);
+    }
+}
+
+void nominations_note_rival(struct engine *engine, const struct unit *unit, int node)
+{
+    if (!engine->preemption.nominations || !queues_shelter(engine))
+        return;
+    VECTOR_EACH (hold, &engine->holds.ranked) {
+        if (!gives_way(unit_hold_of(*hold), unit))
+            continue;
+        VECTOR_EACH (seat, &(*hold)->seats) {
+            if (seat->node == node && seat->claimant)
+                allocation_task(seat->claimant)->overruled = true;
+        }
+    }
+}
+
+static bool is_overruled(const struct unit_hold *hold)
+{
+    VECTOR_EACH (seat, &hold->hold.seats) {
+        if (seat->claimant && allocation_task(seat->claimant)->overruled)
+            return true;
+    }
+    return false;
+}
+
 /* Granting and cancelling */
 
 void nomination_grant(struct engine *engine, const struct crew *crew, const int *seats,
@@ -33,8 +80,8 @@ void nomination_grant(struct engine *engine, const struct crew *crew, const int 
     struct unit *unit = crew->unit;
     struct standing standing = unit_standing(unit);
 
-    if (reclaimed)
-        standing.priority = MAX(standing.priority, RECLAIMED_RANK);
+    if (queues_shelter(engine))
+        standing.priority = MAX(standing.priority, SHELTERED_RANK);
     if (!unit->of_gang) {
         struct lane_key key = unit->lane->key;
 
@@ -52,8 +99,11 @@ void nomination_grant(struct engine *engine, const struct crew *crew, const int 
                             member->absent ? NULL : &task->allocation};
         bool seated = seat.node != NO_NODE;
 
-        if (seated)
+        if (seated) {
             holds_add_seat(&engine->holds, &hold->hold, seat);
+            nominations_note_rival(engine, unit, seat.node);
+        }
+        task->nominated_by_share = reclaimed;
         if (!member->absent)
             atom_assign(&task->nominated,
                         seated ? engine->world.cluster.sites[seat.node]->name : NULL);
@@ -67,6 +117,7 @@ void nomination_grant(struct engine *engine, const struct crew *crew, const int 
 void nomination_forget(struct engine *engine, struct task *task)
 {
     atom_assign(&task->nominated, NULL);
+    task->overruled = false;
     list_discard(&engine->preemption.nominees, &task->as_nominee);
 }
 
@@ -121,6 +172,8 @@ static int *find_seats(const struct engine *engine, const struct crew *crew)
 
 bool nomination_take_seats(struct engine *engine, struct crew *crew)
 {
+    holds_show_to_nominee(engine, crew->unit);
+
     size_t mark = txn_mark(&engine->txn);
     int *seats = find_seats(engine, crew);
     bool seated = seats_keep_locality(engine, crew, seats) && crew_take_seats(engine, crew, seats);
@@ -148,6 +201,7 @@ void nomination_read(struct engine *engine, struct task *task)
     if (task->unit.told_cause || task->nominated == task->pod->nominated_node || !task_waits(task))
         return;
     atom_assign(&task->nominated, task->pod->nominated_node);
+    task->nominated_by_share = engine->policy->preemption.reclaim; /* the pod doesn't say */
     list_nominee(engine, task);
 }
 
@@ -181,13 +235,13 @@ static struct unit *unit_to_restore(struct task *task)
                                                                                      : NULL;
 }
 
-static void restore(struct engine *engine, struct unit *unit)
+static void restore(struct engine *engine, struct unit *unit, bool reclaimed)
 {
     struct crew *lone = unit->of_gang ? NULL : crew_of_one(unit_task(unit));
     const struct crew *crew = lone ? lone : unit_gang(unit)->crew;
     int *seats = find_seats(engine, crew);
 
-    nomination_grant(engine, crew, seats, engine->policy->preemption.reclaim);
+    nomination_grant(engine, crew, seats, reclaimed && engine->policy->preemption.reclaim);
     free(seats);
     crew_free(lone);
 }
@@ -205,7 +259,7 @@ bool nominations_restore(struct engine *engine)
         if (!unit) {
             nomination_forget(engine, task);
         } else if (!unit_is_nominated(unit)) {
-            restore(engine, unit);
+            restore(engine, unit, task->nominated_by_share);
             any = true;
         }
     }
@@ -222,7 +276,6 @@ static bool still_stands(struct engine *engine, struct unit *unit, millis *first
 
     if (!crew)
         return false;
-    holds_show_to(engine, unit);
 
     millis stuck = leavers_lift(engine, unit->priority);
     bool stands = nomination_take_seats(engine, crew);
@@ -234,6 +287,18 @@ static bool still_stands(struct engine *engine, struct unit *unit, millis *first
     return stands;
 }
 
+/* Where two want the same room, the later gives way and the earlier then stands. */
+static void cancel_the_fallen(struct engine *engine, bool only_overruled, millis *first_stuck)
+{
+    for (size_t i = engine->holds.ranked.count; i-- > 0;) {
+        const struct unit_hold *hold = unit_hold_of(engine->holds.ranked.items[i]);
+
+        if (hold->kind == HOLD_EVICTION && (!only_overruled || is_overruled(hold)) &&
+            !still_stands(engine, hold->unit, first_stuck))
+            nomination_cancel(engine, hold->unit);
+    }
+}
+
 millis nominations_verify(struct engine *engine)
 {
     if (!engine->preemption.nominations)
@@ -242,13 +307,9 @@ millis nominations_verify(struct engine *engine)
     size_t mark = txn_mark(&engine->txn);
     millis first_stuck = leavers_lift(engine, INT32_MIN); /* those that every unit waits for */
 
-    /* Where two want the same room, the later gives way and the earlier then stands. */
-    for (size_t i = engine->holds.ranked.count; i-- > 0;) {
-        const struct unit_hold *hold = unit_hold_of(engine->holds.ranked.items[i]);
-
-        if (hold->kind == HOLD_EVICTION && !still_stands(engine, hold->unit, &first_stuck))
-            nomination_cancel(engine, hold->unit);
-    }
+    /* The seat of one whose room was taken must not push out a bystander. */
+    cancel_the_fallen(engine, true, &first_stuck);
+    cancel_the_fallen(engine, false, &first_stuck);
     txn_undo(&engine->txn, mark);
     return engine->preemption.nominations ? first_stuck : NEVER;
 }

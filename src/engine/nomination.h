@@ -13,9 +13,15 @@
 /* The seats are as in seating.h. Room that was reclaimed is held against any priority. */
 void nomination_grant(struct engine *engine, const struct crew *crew, const int *seats,
                       bool reclaimed);
+/* Where the policy sets queues apart, a nomination outranks all but the more urgent units of its
+ * own queue. This takes those that the unit may overrule out of the present view. */
+void nominations_give_way(struct engine *engine, const struct unit *unit);
+/* Call it when the unit has been given room on the node. */
+void nominations_note_rival(struct engine *engine, const struct unit *unit, int node);
 /* Forgets the members' nodes, and drops the hold. Does nothing to a unit that has no such hold. */
 void nomination_cancel(struct engine *engine, struct unit *unit);
-/* Places the crew where it was nominated, in the engine's transaction, or else places nobody. */
+/* Places the crew where it was nominated, in the engine's transaction, or else places nobody.
+ * It leaves the holds as holds_show_to_nominee does. */
 bool nomination_take_seats(struct engine *engine, struct crew *crew);
 
 /* Takes up the nomination that a waiting pod shows, unless this engine has spoken to the pod. */

@@ -56,8 +56,15 @@ static void find_lowest_priority(struct engine *engine)
     }
 }
 
+void preemption_note_policy(struct engine *engine)
+{
+    engine->preemption.lowest_known = false;
+    quotes_expire(&engine->preemption.quotes, NEVER);
+}
+
 void preemption_free(struct engine *engine)
 {
+    quotes_expire(&engine->preemption.quotes, NEVER);
     LIST_EACH (entry, &engine->world.catalog.entries[OBJECT_BUDGET], struct catalog_entry, link)
         budget_forget(engine, entry->object);
     map_free(&engine->preemption.spent_by_budget);
@@ -183,11 +190,13 @@ static void carry_out(struct eviction_plan *plan, struct effects *out)
     const struct task **claimants = find_claimants(plan);
 
     nomination_grant(bid->engine, bid->crew, plan->seats, bid->reclaims);
+    VECTOR_EACH (member, &bid->crew->members)
+        member->task->won_by_share |= plan->wins_by_share && member->task->nominated;
     reports_tell_now(bid->engine, bid->unit, out);
     VECTOR_EACH (victim, &plan->toll.victims) {
         const struct task *claimant = claimants[victim->node];
 
-        allowances_commit(&plan->toll.allowances, victim->task->pod);
+        allowances_commit(&plan->toll.allowances, victim->task->pod, 1);
         task_evict(bid->engine, victim->task, claimant,
                    describe_eviction(bid, victim, claimant, &out->arena), out);
     }
@@ -226,6 +235,30 @@ static void note_failure(struct engine *engine, struct lane *lane, millis retry_
     review_by(engine, next_bid(engine, lane));
 }
 
+/* The lane of the pods that would meet the same obstacles. One owner's are taken to be alike. */
+static struct lane_key key_of_its_likes(const struct task *task)
+{
+    struct lane_key key = task->unit.lane->key;
+
+    key.kin = job_is_declared(task->job) ? task->job : NULL;
+    key.owner = task->pod->owner.uid;
+    if (!key.owner)
+        key.identity = task->pod->identity;
+    return key;
+}
+
+/* A failure that is the pod's own must not speak for its lane, nor be repeated by its likes. */
+static void join_its_likes(struct engine *engine, struct unit *unit, bool even_if_first)
+{
+    if (unit->of_gang)
+        return;
+
+    struct lane_key key = key_of_its_likes(unit_task(unit));
+
+    if (even_if_first || lanes_find(&engine->lanes, &key))
+        lanes_join(&engine->lanes, unit, &key);
+}
+
 bool preemption_consider(struct engine *engine, struct unit *unit, size_t *evicted,
                          struct effects *out)
 {
@@ -238,12 +271,13 @@ bool preemption_consider(struct engine *engine, struct unit *unit, size_t *evict
         find_lowest_priority(engine);
     if (!is_worth_a_bid(engine, unit))
         return false;
+    join_its_likes(engine, unit, false);
     if (next_bid(engine, unit->lane) > engine->now) {
         review_by(engine, next_bid(engine, unit->lane));
         return false;
     }
 
-    bool found = eviction_plan_make(&plan, engine, unit);
+    bool found = eviction_plan_make(&plan, engine, unit, &preemption->quotes);
 
     if (found && baton_is_lacking(engine, unit)) {
         baton_await(engine, unit, out);
@@ -252,6 +286,7 @@ bool preemption_consider(struct engine *engine, struct unit *unit, size_t *evict
         *evicted = plan.toll.victims.count;
         carry_out(&plan, out);
     } else {
+        join_its_likes(engine, unit, plan.bid.own_obstacles > 0);
         note_failure(engine, unit->lane, plan.bid.retry_at);
         if (!preemption->lowest_is_exact && preemption->searches != searches_before)
             find_lowest_priority(engine);
@@ -325,6 +360,7 @@ void preemption_review(struct engine *engine)
 {
     struct preemption *preemption = &engine->preemption;
 
+    quotes_expire(&preemption->quotes, engine->now);
     if (nominations_restore(engine) || next_review(engine) <= engine->now) {
         preemption->reviewed_epoch = preemption->epoch;
         preemption->reviewed_at = engine->now;

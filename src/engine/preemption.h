@@ -7,6 +7,7 @@
 #pragma once
 
 #include "engine/lane.h"
+#include "engine/quotes.h"
 #include "model/effect.h"
 
 struct task;
@@ -29,6 +30,7 @@ struct preemption {
 
     bool demand_known;          /* see entitlement.h */
     struct map spent_by_budget; /* see budgets.h */
+    struct quotes quotes;
     struct list leavers;
     struct list nominees; /* tasks that have a nominated node, and may lack its hold */
     size_t nominations;   /* holds */
@@ -41,6 +43,8 @@ bool preemption_consider(struct engine *engine, struct unit *unit, size_t *evict
                          struct effects *out);
 /* Restores and verifies nominations, and wakes lanes to bid again. Gangs must be settled. */
 void preemption_review(struct engine *engine);
+/* Call it when the policy is replaced. */
+void preemption_note_policy(struct engine *engine);
 void preemption_free(struct engine *engine);
 
 void preemption_note_change(struct engine *engine);

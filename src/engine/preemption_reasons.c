@@ -16,6 +16,7 @@ static const char *const IMMUNITY_TEXT[IMMUNITY_COUNT] = {
     [IMMUNE_AS_FOREIGN] = "of another scheduler",
     [IMMUNE_BY_PRIORITY] = "of no lower priority",
     [IMMUNE_BY_SHARE] = "in a queue that is within its share",
+    [IMMUNE_AS_RECLAIMER] = "in room that a queue has reclaimed",
     [IMMUNE_BY_QUEUE] = "in a queue that it has no claim on",
     [IMMUNE_BY_CHOICE] = "not marked as preemptible",
     [IMMUNE_AS_UNBOUND] = "only just placed",
@@ -66,8 +67,11 @@ static bool survey(struct bid *bid, size_t counts[static IMMUNITY_COUNT])
     }
     BITMAP_EACH (node, &nodes) {
         LIST_EACH (allocation, &engine->world.cluster.sites[node]->allocations, struct allocation,
-                   on_site)
-            counts[bid_judge(bid, allocation_task(allocation), &ground)]++;
+                   on_site) {
+            const struct task *task = allocation_task(allocation);
+
+            counts[bid_judge(bid, task, task, &ground)]++;
+        }
     }
 
     bool any = bitmap_next(&nodes, 0) != NO_NODE;
@@ -128,7 +132,7 @@ const char *preemption_explain(struct engine *engine, struct unit *unit, struct 
     if (preemption_refusal(engine, unit))
         return preemption_refusal(engine, unit);
     engine->preemption.demand_known = false;
-    if (eviction_plan_make(&plan, engine, unit))
+    if (eviction_plan_make(&plan, engine, unit, NULL))
         describe_success(&plan, &text);
     else
         describe_failure(&plan, &text);

@@ -95,7 +95,7 @@ static void start_everything(struct engine *engine)
         task_resume(engine, task);
     }
     queue_tree_prune_all(engine, false);
-    engine->preemption.lowest_known = false;
+    preemption_note_policy(engine);
     engine->queues_stale = false;
     engine->usage_changed = true;
     engine->admissions.stale = true;

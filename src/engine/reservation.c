@@ -80,7 +80,7 @@ static int compare_seats(const void *first, const void *second)
 /* Leaves the seats sorted by node, or none if the unit couldn't fit even once pods end. */
 static void plan_seats(struct engine *engine, struct crew *crew, struct seats *out)
 {
-    struct drainer drainer = {{appraise, clear, total, NULL}, engine, crew};
+    struct drainer drainer = {{appraise, clear, total, .afford = NULL}, engine, crew};
     struct search search;
 
     search_begin(&search, engine, crew, &drainer.clearer);

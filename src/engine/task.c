@@ -1,3 +1,4 @@
+#include "engine/budgets.h"
 #include "engine/custody.h"
 #include "engine/gang_start.h"
 #include "engine/leavers.h"
@@ -356,6 +357,8 @@ void task_evict(struct engine *engine, struct task *task, const struct task *cla
 
 void task_eviction_failed(struct engine *engine, struct task *task)
 {
+    if (task->evicting)
+        budgets_refund(engine, task->pod);
     task->evicting = false;
     task->spared_until = engine->now + SPARED_AFTER_FAILED_EVICTION;
     preemption_note_room(engine, task);

@@ -37,6 +37,10 @@ struct task {
     bool elsewhere;     /* it is another instance's, or on its way: see custody.h */
     uint64_t assigning; /* a digest of the pod's version, while an assignment may replace that */
     char *bind_error;   /* while it backs off after one */
+
+    bool nominated_by_share; /* its hold is, or will be made again as, a reclaimed one */
+    bool overruled;          /* a unit that saw through its hold has taken room on that node */
+    bool won_by_share;       /* its room was reclaimed from pods of higher priority */
 };
 
 void task_upsert(struct engine *engine, struct pod *pod, struct origin origin);

@@ -154,7 +154,7 @@ static bool add_to_bundle(struct toll *toll, struct bundle *bundle, struct task 
 
     if (victim.node == NO_NODE || !task_is_staying(task) || (bundle->count && task == head))
         return true;
-    if (bid_judge(toll->bid, task, &victim.ground))
+    if (bid_judge(toll->bid, task, head, &victim.ground))
         return false;
     vector_push(bundle, victim);
     return true;
@@ -215,6 +215,17 @@ bool toll_take(struct toll *toll, struct task *task)
     return taken;
 }
 
+/* Shifted to be positive, so that one more victim always costs more. */
+static double price_of(int32_t priority)
+{
+    return (double)priority - INT32_MIN;
+}
+
+struct cost toll_least_cost(int32_t priority)
+{
+    return (struct cost){{[TOP_PRIORITY] = price_of(priority)}};
+}
+
 struct cost toll_cost(const struct toll *toll, size_t from, size_t to)
 {
     struct cost cost = {0};
@@ -223,8 +234,7 @@ struct cost toll_cost(const struct toll *toll, size_t from, size_t to)
     for (size_t i = from; i < to; i++) {
         const struct victim *victim = &toll->victims.items[i];
         const struct task *task = victim->task;
-        /* Shifted to be positive, so that one more victim always costs more. */
-        double priority = (double)victim_priority(task) - INT32_MIN;
+        double priority = price_of(victim_priority(task));
         double age = -(double)task_started(task);
 
         parts[BROKEN_BUDGETS] += victim->breaks_budget;

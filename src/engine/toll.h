@@ -37,5 +37,7 @@ size_t toll_count(struct toll *toll);
 bool toll_takes_others(struct toll *toll, const struct task *task);
 /* Removes the task and its bundle in the engine's transaction, or else nobody. */
 bool toll_take(struct toll *toll, struct task *task);
+/* No victims cost less if one of them has this priority or a higher one. */
+struct cost toll_least_cost(int32_t priority);
 /* Of the victims at these positions. */
 struct cost toll_cost(const struct toll *toll, size_t from, size_t to);

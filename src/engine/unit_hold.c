@@ -231,19 +231,20 @@ static millis run_limit_of(const struct unit *unit)
     return unit_gang(unit)->crew ? unit_gang(unit)->crew->run_limit : 0;
 }
 
-void holds_show_to(struct engine *engine, const struct unit *unit)
+static void show(struct engine *engine, const struct unit *unit, bool heeds_no_reservation)
 {
     if (!engine->holds.ranked.count)
         return;
 
     const struct unit_hold *own =
         unit->of_gang ? NULL : hold_with_seat_for(engine, unit_task(unit));
-    struct viewer viewer = {unit_standing(unit), .gone_by = NEVER};
+    struct viewer viewer = {unit_standing(unit), .gone_by = NEVER,
+                            .heeds_no_reservation = heeds_no_reservation};
 
     if (unit_is_nominated(unit)) {
         own = unit->hold;
         viewer.standing.firm = true;
-        viewer.heeds_all_firm = viewer.heeds_no_reservation = own->reclaimed;
+        viewer.heeds_all_firm = own->reclaimed;
     } else if (!own) {
         own = unit->hold;
     }
@@ -254,4 +255,16 @@ void holds_show_to(struct engine *engine, const struct unit *unit)
         reservations_find_sure_starts(engine);
     }
     holds_show(&engine->holds, &viewer);
+    if (!viewer.heeds_all_firm)
+        nominations_give_way(engine, unit);
+}
+
+void holds_show_to(struct engine *engine, const struct unit *unit)
+{
+    show(engine, unit, false);
+}
+
+void holds_show_to_nominee(struct engine *engine, const struct unit *unit)
+{
+    show(engine, unit, true);
 }

@@ -63,6 +63,8 @@ void hold_give_seat(struct engine *engine, struct unit_hold *hold, const struct 
 
 /* Sets the ledger to what the unit should see. */
 void holds_show_to(struct engine *engine, const struct unit *unit);
+/* For its own seats only. Pods have died for those, so no later reservation takes them. */
+void holds_show_to_nominee(struct engine *engine, const struct unit *unit);
 
 /* Whether the unit holds seats for the very crew that it waits with. */
 static inline bool unit_holds_for_its_crew(const struct unit *unit)

@@ -131,11 +131,23 @@ static void refuse(struct history *history, const char *verb, const struct effec
         history_fail(history, "berth %s %s, but %s", verb, effect->pod->object.uid, obstacle);
 }
 
+static void note_wins_by_share(struct history *history, const struct effect *effect)
+{
+    int victim = subject_of(history, effect->pod)->pod.workload;
+    int claimant = subject_of(history, effect->claimant)->pod.workload;
+
+    history->won_by_share[claimant] |=
+        history->won_by_share[victim] ||
+        history->workloads[victim].priority > history->workloads[claimant].priority;
+}
+
 void check_effect(struct history *history, const struct effect *effect)
 {
     if (instance_is_listing(history->leader))
         history_fail(history, "berth acts while a list is open");
     history->outcome.feats[FEAT_BIND] += effect->type == EFFECT_BIND;
+    if (effect->type == EFFECT_EVICT && effect->claimant)
+        note_wins_by_share(history, effect);
     if (effect->type == EFFECT_BIND)
         refuse(history, "binds", effect, bind_obstacle(history, effect));
     else if (effect->type == EFFECT_EVICT)

@@ -72,6 +72,7 @@ struct history {
     struct configuration configuration;
     struct workload workloads[MOST_WORKLOADS];
     bool deleted_workloads[MOST_WORKLOADS];
+    bool won_by_share[MOST_WORKLOADS]; /* it has evicted a higher priority, or one that had */
     int workload_count;
     struct templates templates;
 

@@ -131,6 +131,7 @@ static bool is_sure_victim(const struct history *history, const struct workload 
 
     return workload->kind == LONE_PODS && workload->queue == claimant->queue &&
            workload->priority < claimant->priority && workload->consent != CONSENT_REFUSED &&
+           !history->won_by_share[pod->pod.workload] &&
            snapshot_find(&history->leader->told, NODE_RECORD, pod->pod.node);
 }
 

@@ -14,6 +14,7 @@ struct outcome {
     const char *message;
     const char *mark;
     const char *eviction;
+    const char *claimant;
 };
 
 static const char *or_empty(const char *string)
@@ -262,6 +263,12 @@ void sim_fail_bind(struct sim *sim, const char *pod, const char *message)
     sim_send(sim, (struct event){EVENT_BIND_FAILED, .pod_uid = uid, .message = message});
 }
 
+void sim_fail_eviction(struct sim *sim, const char *pod)
+{
+    outcome_of(sim, pod)->eviction = NULL;
+    sim_send(sim, (struct event){EVENT_EVICT_FAILED, .pod_uid = sim_get_pod(sim, pod)->object.uid});
+}
+
 static void note_bind(struct sim *sim, const char *pod, const struct effect *effect)
 {
     struct outcome *outcome = outcome_of(sim, pod);
@@ -287,6 +294,8 @@ static void note_effect(struct sim *sim, const char *pod, const struct effect *e
         sim->reports++;
     } else if (effect->type == EFFECT_EVICT) {
         outcome_of(sim, pod)->eviction = arena_copy(&sim->arena, effect->message);
+        outcome_of(sim, pod)->claimant =
+            effect->claimant ? name_of(sim, &effect->claimant->object) : NULL;
         sim->evictions++;
     } else if (effect->type == EFFECT_BIND_CLAIM) {
         text_format(&sim->claim_writes, "%s%c%s ", effect->claim->object.name,
@@ -322,7 +331,7 @@ static void carry_out(struct sim *sim, struct write write)
         show_nomination(sim, write);
     if (write.type == EFFECT_BIND && !sim->hold_binds)
         sim_confirm_bind(sim, write.pod);
-    else if (write.type == EFFECT_EVICT)
+    else if (write.type == EFFECT_EVICT && !sim->hold_evictions)
         sim_patch(sim, "Pod", write.pod, "metadata: {deletionTimestamp: '%s'}",
                   time_format(sim->now + SECONDS(30), deadline));
     else if (write.type == EFFECT_FAIL)
@@ -343,7 +352,7 @@ size_t sim_step_within(struct sim *sim, struct step_limits limits)
     VECTOR(struct write) writes = {0};
     size_t binds_before = sim->binds;
 
-    engine_step(sim->engine, sim->now, limits, &effects);
+    sim->unfinished = engine_step(sim->engine, sim->now, limits, &effects);
     audit(sim);
     /* Effects borrow the engine's pods, so all are read before any is answered. */
     VECTOR_EACH (effect, &effects.list) {
@@ -419,6 +428,13 @@ const char *sim_eviction(const struct sim *sim, const char *pod)
     const struct outcome *outcome = map_get_string(&sim->outcomes, pod);
 
     return outcome ? or_empty(outcome->eviction) : "";
+}
+
+const char *sim_claimant(const struct sim *sim, const char *pod)
+{
+    const struct outcome *outcome = map_get_string(&sim->outcomes, pod);
+
+    return outcome ? or_empty(outcome->claimant) : "";
 }
 
 size_t sim_count_placed(const struct sim *sim, const char *prefix)

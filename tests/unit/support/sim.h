@@ -16,7 +16,8 @@ struct sim {
     struct engine *engine;
     struct store store;
     millis now;
-    bool hold_binds; /* leave binds in flight, for the test to answer */
+    bool hold_binds;     /* leave binds in flight, for the test to answer */
+    bool hold_evictions; /* likewise deletions */
     struct policy *(*create_policy)(void);
     const char *config; /* if set, it takes the place of create_policy */
 
@@ -28,6 +29,7 @@ struct sim {
     struct text claim_writes; /* "CLAIM=VOLUME " or "CLAIM@NODE " for each; the test answers them */
     struct gang_status status; /* the last that any gang was given */
     size_t last_effects;
+    bool unfinished;     /* the last step stopped at its limit on attempts */
     struct map outcomes; /* by pod name */
     struct arena arena;
 };
@@ -91,6 +93,7 @@ size_t sim_advance(struct sim *sim, millis duration);
 /* Answers a bind that was held. */
 void sim_confirm_bind(struct sim *sim, const char *pod);
 void sim_fail_bind(struct sim *sim, const char *pod, const char *message);
+void sim_fail_eviction(struct sim *sim, const char *pod);
 
 const struct pod *sim_get_pod(const struct sim *sim, const char *name);
 /* Where the pod is bound or is being bound; "" if nowhere. */
@@ -101,6 +104,8 @@ const char *sim_message(const struct sim *sim, const char *pod);
 /* The message with which the pod was evicted; "" if it wasn't. An evicted pod is left terminating.
  */
 const char *sim_eviction(const struct sim *sim, const char *pod);
+/* For whom it was evicted; "" if for nobody. */
+const char *sim_claimant(const struct sim *sim, const char *pod);
 /* How many of the pods whose names start so have a node. */
 size_t sim_count_placed(const struct sim *sim, const char *prefix);
 /* What the engine books on the node, in the model's units. */
