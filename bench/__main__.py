@@ -17,6 +17,7 @@ ROWS: dict[str, Callable[[str, Options, Measured], list[Comparison]]] = {
     "drain": drain.run,
     "preempt-pods": PlanRow(preemption.among_lone_pods, peer_binds=100),
     "preempt-gangs": PlanRow(preemption.among_gangs, peer_binds=100),
+    "preempt-singly": PlanRow(preemption.one_by_one, peer_binds=1000),
 }
 
 

@@ -1,4 +1,4 @@
-"""Workloads in which one gang must evict its way onto full nodes."""
+"""Workloads in which a gang, or many lone pods, must evict their way onto full nodes."""
 
 import random
 from datetime import datetime, timedelta
@@ -45,17 +45,20 @@ def _residents(nodes: list[Object], gang_size: int) -> list[Object]:
     return residents
 
 
-def _workload(options: Options, victim_gang_size: int, victims: str) -> Workload:
+def _workload(
+    options: Options, victim_gang_size: int, victims: str, as_gang: bool = True
+) -> Workload:
     nodes = make_nodes(options.nodes)
     residents = _residents(nodes, victim_gang_size)
     size = max(options.nodes // NODES_FOR_EACH_MEMBER, 1)
-    gang = [
-        _member(f"claimant-{index}", MEMBER_CPUS, "claimant", size, priority=CLAIMANT_PRIORITY)
-        for index in range(size)
+    together, who = (size, f"a gang of {size:,}") if as_gang else (1, f"{size:,} lone pods")
+    claimants = [
+        _member(f"claimant-{i}", MEMBER_CPUS, "claimant", together, priority=CLAIMANT_PRIORITY)
+        for i in range(size)
     ]
     return Workload(
-        f"a gang of {size:,} onto {len(nodes):,} nodes full of {len(residents):,} {victims}",
-        nodes + residents + gang,
+        f"{who} onto {len(nodes):,} nodes full of {len(residents):,} {victims}",
+        nodes + residents + claimants,
         placed=size,
         least_evicted=size * MEMBER_CPUS // RESIDENT_CPUS,
     )
@@ -67,3 +70,7 @@ def among_lone_pods(options: Options) -> Workload:
 
 def among_gangs(options: Options) -> Workload:
     return _workload(options, 100, "pods in gangs of 100")
+
+
+def one_by_one(options: Options) -> Workload:
+    return _workload(options, 1, "lone pods", as_gang=False)
