@@ -3,11 +3,25 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+/* For the fuzzers, AddressSanitizer is shown where each allocation ends. */
+#ifdef BERTH_FUZZ
+#include <sanitizer/asan_interface.h>
+#define GUARD_BYTES 8
+#define FORBID ASAN_POISON_MEMORY_REGION
+#define ALLOW ASAN_UNPOISON_MEMORY_REGION
+#else
+#define GUARD_BYTES 0
+#define FORBID(bytes, size) ((void)0)
+#define ALLOW(bytes, size) ((void)0)
+#endif
+
 enum {
     ALIGNMENT = 8,
     FIRST_BLOCK = 192,
     LARGEST_BLOCK = 1 << 20,
     ATOMS_IN_GROUP = 6,
+    SHORTEST_RUN = 32,
+    RUNS_SEARCHED = 64,
 };
 
 struct arena_block {
@@ -23,6 +37,14 @@ struct arena_atoms {
     atom items[ATOMS_IN_GROUP];
 };
 
+/* A long array with room after it, so that extending it again and again takes linear memory. */
+struct arena_run {
+    struct arena_run *older;
+    char *items;
+    size_t used; /* in bytes */
+    size_t size;
+};
+
 void arena_reserve(struct arena *arena, size_t size)
 {
     struct arena_block *block = arena->block;
@@ -34,15 +56,21 @@ void arena_reserve(struct arena *arena, size_t size)
         block = xmalloc(sizeof(*block) + block_size);
         *block = (struct arena_block){.older = arena->block, .size = block_size};
         arena->block = block;
+        FORBID(block->bytes, block_size);
     }
 }
 
 static void *take(struct arena *arena, size_t size)
 {
-    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    arena_reserve(arena, size);
-    arena->block->used += size;
-    return arena->block->bytes + arena->block->used - size;
+    size_t taken = (size + GUARD_BYTES + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+
+    arena_reserve(arena, taken);
+
+    char *bytes = arena->block->bytes + arena->block->used;
+
+    arena->block->used += taken;
+    ALLOW(bytes, size);
+    return bytes;
 }
 
 void *arena_alloc(struct arena *arena, size_t count, size_t size)
@@ -54,8 +82,29 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
     return memset(take(arena, total), 0, total);
 }
 
+static void *extend_run(struct arena *arena, const void *items, size_t count, size_t size)
+{
+    struct arena_run *run = arena->runs;
+
+    for (int i = 0; run && i < RUNS_SEARCHED; i++, run = run->older) {
+        if (run->items == items && run->used == count * size && run->used + size <= run->size) {
+            run->used += size;
+            return run->items;
+        }
+    }
+    run = take(arena, sizeof(*run));
+    *run = (struct arena_run){.older = arena->runs, .used = (count + 1) * size};
+    run->size = 2 * count * size;
+    run->items = arena_alloc(arena, 2 * count, size);
+    arena->runs = run;
+    return memcpy(run->items, items, count * size);
+}
+
 void *arena_extend(struct arena *arena, const void *items, size_t count, size_t size)
 {
+    if (count >= SHORTEST_RUN)
+        return extend_run(arena, items, count, size);
+
     void *longer = arena_alloc(arena, count + 1, size);
 
     if (count)
@@ -124,6 +173,7 @@ void arena_reset(struct arena *arena)
             atom_release(group->items[i]);
     }
     arena->atoms = NULL;
+    arena->runs = NULL;
 
     struct arena_block *kept = arena->block;
 
@@ -139,6 +189,7 @@ void arena_reset(struct arena *arena)
         }
     }
     kept->older = NULL;
+    FORBID(kept->bytes, kept->used);
     kept->used = 0;
     arena->block = kept;
 }

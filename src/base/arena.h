@@ -12,6 +12,7 @@
 struct arena {
     struct arena_block *block;
     struct arena_atoms *atoms;
+    struct arena_run *runs;
 };
 
 /* Makes sure that the next `size` bytes come from one block. */
@@ -20,7 +21,8 @@ void arena_reserve(struct arena *arena, size_t size);
 NEVER_NULL void *arena_alloc(struct arena *arena, size_t count, size_t size);
 NEVER_NULL char *arena_copy_bytes(struct arena *arena, const char *bytes, size_t length);
 NEVER_NULL char *arena_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2);
-/* A copy of an array, with one more item, zeroed, at its end. */
+/* The array with one more item, zeroed, at its end: a copy, unless it is a long one that this has
+ * just returned. */
 NEVER_NULL void *arena_extend(struct arena *arena, const void *items, size_t count, size_t size);
 /* These three give NULL for NULL. */
 char *arena_copy(struct arena *arena, const char *string);
@@ -38,7 +40,7 @@ void arena_free(struct arena *arena);
 #define arena_slice(arena, slice, length) \
     ((slice)->count = (length),           \
      (slice)->items = arena_alloc(arena, (slice)->count, ITEM_SIZE(slice)))
-/* Adds a zeroed item to a SLICE, and gives its address. It copies the slice, so keep it short. */
+/* Adds a zeroed item to a SLICE, and gives its address. The slice may move. */
 #define arena_append(arena, slice)                                                           \
     ((slice)->items = arena_extend(arena, (slice)->items, (slice)->count, ITEM_SIZE(slice)), \
      &(slice)->items[(slice)->count++])

@@ -73,28 +73,40 @@ size_t utf8_sequence_length(const char *string)
         return 0;
 
     size_t length = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
-    uint32_t code = bytes[0] & (0x7fU >> length);
 
     for (size_t i = 1; i < length; i++) {
         if ((bytes[i] & 0xc0) != 0x80)
             return 0;
-        code = code << 6 | (bytes[i] & 0x3fU);
     }
 
+    uint32_t code = utf8_decode(string, length);
     bool surrogate = code >= 0xd800 && code <= 0xdfff;
 
     return code < smallest[length] || code > 0x10ffff || surrogate ? 0 : length;
 }
 
+uint32_t utf8_decode(const char *sequence, size_t length)
+{
+    uint32_t code = (unsigned char)sequence[0] & (length == 1 ? 0xffU : 0x7fU >> length);
+
+    for (size_t i = 1; i < length; i++)
+        code = code << 6 | ((unsigned char)sequence[i] & 0x3fU);
+    return code;
+}
+
+bool is_control_character(uint32_t code)
+{
+    return code < ' ' || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
 void text_append_plain(struct text *text, const char *string)
 {
     while (*string) {
-        const unsigned char *bytes = (const unsigned char *)string;
         size_t length = utf8_sequence_length(string);
-        bool control = bytes[0] < 0x20 || bytes[0] == 0x7f || (bytes[0] == 0xc2 && bytes[1] < 0xa0);
 
-        if (!length || control) {
-            text_format(text, "\\x%02x", bytes[0]);
+        if (!length || is_control_character(utf8_decode(string, length))) {
+            text_format(text, "\\x%02x", (unsigned char)*string);
             length = 1;
         } else {
             text_append_bytes(text, string, length);

@@ -38,5 +38,9 @@ bool string_starts_with(const char *string, const char *prefix);
 bool string_ends_with(const char *string, const char *suffix);
 /* The length of the valid UTF-8 sequence that starts the string, or 0 if it is invalid. */
 size_t utf8_sequence_length(const char *string);
+/* The character that a valid sequence of this length stands for. */
+uint32_t utf8_decode(const char *sequence, size_t length);
+/* Whether showing the character could drive a terminal, break a line or reorder its text. */
+bool is_control_character(uint32_t code);
 /* Reads a decimal number that, but for spaces around it, is the whole string. It saturates. */
 bool parse_whole_number(const char *string, int64_t *number);

@@ -171,6 +171,7 @@ static bool read_documents(struct reading *reading, struct error *error)
 
     struct document_visitor relay = {deliver, reading, reading->visitor->split_lists};
 
+    arena_reset(&reading->arena);
     return yaml_read(text + rest, reading->length - rest, rest_line, &relay, error);
 }
 

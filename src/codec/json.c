@@ -9,6 +9,7 @@ struct json_builder {
     struct value *root;
     struct value *open;
     int depth;
+    size_t bytes_left;
     /* Lines cost one comparison a value and one search a line, so the hot path keeps them too. */
     const char *text;
     size_t length;
@@ -90,6 +91,12 @@ static bool read_word(struct arena *arena, const struct json_token *token, struc
 const char *json_builder_add(struct json_builder *builder, const struct json_token *token)
 {
     struct arena *arena = builder->arena;
+    size_t bytes = sizeof(struct value) + token->key_length + token->text_length;
+
+    if (bytes > builder->bytes_left)
+        return "it is too large";
+    builder->bytes_left -= bytes;
+
     struct value *value = arena_new(arena, struct value);
 
     value->line = line_at(builder, token->offset);
@@ -141,8 +148,8 @@ static struct value *parse_scalar(struct arena *arena, const char *text, size_t 
     return array->first;
 }
 
-struct value *json_parse_from_line(struct arena *arena, const char *text, size_t length,
-                                   uint32_t line, struct error *error)
+static struct value *parse(struct arena *arena, const char *text, size_t length, uint32_t line,
+                           size_t most_bytes, struct error *error)
 {
     size_t offset = 0;
 
@@ -151,7 +158,8 @@ struct value *json_parse_from_line(struct arena *arena, const char *text, size_t
     if (offset == length || (text[offset] != '{' && text[offset] != '['))
         return parse_scalar(arena, text, length, line, error);
 
-    struct json_builder builder = {.arena = arena, .text = text, .length = length, .line = line};
+    struct json_builder builder = {
+        .arena = arena, .text = text, .length = length, .line = line, .bytes_left = most_bytes};
 
     builder.line_end = find_line_end(&builder, 0);
 
@@ -166,5 +174,11 @@ struct value *json_parse_from_line(struct arena *arena, const char *text, size_t
 
 struct value *json_parse(struct arena *arena, const char *text, size_t length, struct error *error)
 {
-    return json_parse_from_line(arena, text, length, 1, error);
+    return parse(arena, text, length, 1, SIZE_MAX, error);
+}
+
+struct value *json_parse_from_line(struct arena *arena, const char *text, size_t length,
+                                   uint32_t line, struct error *error)
+{
+    return parse(arena, text, length, line, VALUE_MAX_TREE_BYTES, error);
 }

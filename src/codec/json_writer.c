@@ -4,16 +4,16 @@
 #include <math.h>
 #include <stdio.h>
 
-static void write_escape(struct text *out, unsigned char byte)
+static void write_escape(struct text *out, uint32_t code)
 {
-    if (byte == '"' || byte == '\\')
-        text_format(out, "\\%c", byte);
-    else if (byte == '\n')
+    if (code == '"' || code == '\\')
+        text_format(out, "\\%c", (char)code);
+    else if (code == '\n')
         text_append(out, "\\n");
-    else if (byte == '\t')
+    else if (code == '\t')
         text_append(out, "\\t");
     else
-        text_format(out, "\\u%04x", byte < 0x80 ? byte : 0xfffd);
+        text_format(out, "\\u%04x", code);
 }
 
 static void write_quoted(struct text *out, const char *string)
@@ -22,16 +22,22 @@ static void write_quoted(struct text *out, const char *string)
 
     text_append_char(out, '"');
     while (*string) {
-        unsigned char byte = (unsigned char)*string;
-        size_t length = byte < 0x80 ? 1 : utf8_sequence_length(string);
+        if (*string >= ' ' && *string <= '~' && *string != '"' && *string != '\\') {
+            string++;
+            continue;
+        }
 
-        if (length && byte >= ' ' && byte != '"' && byte != '\\' && byte != 0x7f) {
+        size_t length = utf8_sequence_length(string);
+        uint32_t code = length ? utf8_decode(string, length) : 0xfffd;
+
+        if (length > 1 && !is_control_character(code)) {
             string += length;
             continue;
         }
         text_append_bytes(out, unwritten, (size_t)(string - unwritten));
-        write_escape(out, byte);
-        unwritten = ++string;
+        write_escape(out, code);
+        string += MAX(length, 1);
+        unwritten = string;
     }
     text_append_bytes(out, unwritten, (size_t)(string - unwritten));
     text_append_char(out, '"');

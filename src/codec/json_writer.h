@@ -25,7 +25,7 @@ void json_end_object(struct json_writer *json);
 void json_begin_array(struct json_writer *json, const char *key);
 void json_end_array(struct json_writer *json);
 
-/* NULL is written as null, and invalid UTF-8 as U+FFFD. */
+/* NULL is written as null, and invalid UTF-8 as U+FFFD. Control characters are escaped. */
 void json_string(struct json_writer *json, const char *key, const char *string);
 void json_integer(struct json_writer *json, const char *key, int64_t number);
 /* With as few digits as read back exactly; null if it is not finite. */

@@ -11,7 +11,9 @@
 #include "base/text.h"
 
 enum {
-    VALUE_MAX_DEPTH = 200
+    VALUE_MAX_DEPTH = 200,
+    /* What one tree from a user's file may hold: a document, or one item of a split list. */
+    VALUE_MAX_TREE_BYTES = 256 << 20,
 };
 
 enum __attribute__((packed)) value_type {

@@ -18,6 +18,7 @@ struct reader {
     struct arena *arena; /* one of those two */
     struct map anchors;  /* by name, to private copies */
     size_t tree_bytes;
+    size_t anchor_bytes; /* of the current item; they outlast it */
     size_t alias_bytes_left;
 };
 
@@ -66,7 +67,7 @@ static bool advance(struct reader *reader)
 static bool charge_tree(struct reader *reader, size_t bytes)
 {
     reader->tree_bytes += bytes;
-    return reader->tree_bytes <= YAML_MAX_TREE_BYTES ||
+    return reader->tree_bytes <= VALUE_MAX_TREE_BYTES ||
            fail_here(reader, "the document is too large: it takes more than 256 MiB in memory");
 }
 
@@ -139,6 +140,7 @@ static bool read_split_item(struct reader *reader, struct value *list, int depth
     size_t tree_bytes = reader->tree_bytes;
 
     reader->arena = &reader->item_arena;
+    reader->anchor_bytes = 0;
 
     const struct value *item = read_node(reader, depth, false);
     bool ok = item != NULL;
@@ -146,7 +148,7 @@ static bool read_split_item(struct reader *reader, struct value *list, int depth
     reader->arena = &reader->document_arena;
     if (ok && value_get(item, "kind")) {
         ok = reader->visitor->visit(reader->visitor->context, item, reader->error);
-        reader->tree_bytes = tree_bytes;
+        reader->tree_bytes = tree_bytes + reader->anchor_bytes;
     } else if (ok) {
         value_append(list, NULL, value_copy(reader->arena, item));
     }
@@ -293,9 +295,13 @@ static struct value *read_node(struct reader *reader, int depth, bool is_split_l
         value = read_mapping(reader, depth);
     if (!value || !anchor)
         return value;
+
+    size_t tree_bytes = reader->tree_bytes;
+
     /* A copy, since the value may be merged away or belong to an item that is soon forgotten. */
     if (!charge_copy(reader, value, depth))
         return NULL;
+    reader->anchor_bytes += reader->tree_bytes - tree_bytes;
     map_put_string(&reader->anchors, anchor, value_copy(&reader->document_arena, value));
     return value;
 }

@@ -8,8 +8,6 @@
 #include "codec/document.h"
 
 enum {
-    /* What one tree may hold, aliases expanded: a document, or one item of a split list. */
-    YAML_MAX_TREE_BYTES = 256 << 20,
     /* What aliases may add to a whole input: this, and a multiple of the input's size. */
     YAML_ALIAS_BYTES = 32 << 20,
     YAML_ALIAS_BYTES_FOR_EACH_INPUT_BYTE = 200,

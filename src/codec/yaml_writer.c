@@ -7,6 +7,8 @@
 enum {
     INDENT = 2,
     LINE_WIDTH = 100,
+    /* YAML looks 1,024 characters ahead for a key's colon, and an escape takes six. */
+    LONGEST_BARE_KEY = 1024 / 6,
 };
 
 /* Stricter than YAML, so that no reader takes the string for a date, a number or syntax. */
@@ -25,20 +27,10 @@ static bool can_be_plain(const char *string)
     return as_read.type == VALUE_STRING;
 }
 
-static uint32_t code_point(const char *sequence, size_t length)
-{
-    uint32_t code = (unsigned char)sequence[0] & (length == 1 ? 0xFFU : 0xFFU >> (length + 1));
-
-    for (size_t i = 1; i < length; i++)
-        code = code << 6 | ((unsigned char)sequence[i] & 0x3FU);
-    return code;
-}
-
-/* Control characters, and those that YAML takes for line breaks or forbids. */
+/* YAML forbids the last three. */
 static bool needs_escape(uint32_t code)
 {
-    return code < ' ' || (code >= 0x7F && code < 0xA0) || code == 0x2028 || code == 0x2029 ||
-           code == 0xFEFF || code == 0xFFFE || code == 0xFFFF;
+    return is_control_character(code) || code == 0xFEFF || code == 0xFFFE || code == 0xFFFF;
 }
 
 static void write_string(struct text *out, const char *string)
@@ -50,18 +42,15 @@ static void write_string(struct text *out, const char *string)
     text_append_char(out, '"');
     while (*string) {
         size_t length = utf8_sequence_length(string);
-
-        length = MAX(length, 1);
-
-        uint32_t code = code_point(string, length);
+        uint32_t code = length ? utf8_decode(string, length) : 0xFFFD;
 
         if (code == '"' || code == '\\')
             text_append_char(out, '\\');
-        if (needs_escape(code))
+        if (!length || needs_escape(code))
             text_format(out, "\\u%04X", code);
         else
             text_append_bytes(out, string, length);
-        string += length;
+        string += MAX(length, 1);
     }
     text_append_char(out, '"');
 }
@@ -108,6 +97,16 @@ static bool write_on_line(struct text *out, const struct value *value, size_t li
     return true;
 }
 
+static void write_block_key(struct text *out, const char *key, int indent)
+{
+    bool marked = strlen(key) > LONGEST_BARE_KEY;
+
+    text_append(out, marked ? "? " : "");
+    write_string(out, key);
+    if (marked)
+        text_format(out, "\n%*s", indent, "");
+}
+
 /* After a dash, the first child goes on the line that is already begun. */
 static void write_block(struct text *out, const struct value *container, int indent,
                         bool after_dash)
@@ -119,7 +118,7 @@ static void write_block(struct text *out, const struct value *container, int ind
         size_t line_start = out->length - (size_t)indent;
 
         if (child->key)
-            write_string(out, child->key);
+            write_block_key(out, child->key, indent);
         text_append_char(out, child->key ? ':' : '-');
         if (write_on_line(out, child, line_start))
             continue;

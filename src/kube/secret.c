@@ -10,6 +10,9 @@ enum {
     MAX_SECRET_BYTES = 4 << 20
 };
 
+/* With no passphrase at all, OpenSSL would prompt for one. */
+static char empty_passphrase[] = "";
+
 char *secret_read_file(struct arena *arena, const char *path, struct error *error)
 {
     FILE *file = fopen(path, "re");
@@ -66,7 +69,7 @@ char *secret_clean_token(struct arena *arena, const char *token, struct error *e
 static X509 *parse_certificate(const char *pem, struct error *error)
 {
     BIO *input = BIO_new_mem_buf(pem, -1);
-    X509 *certificate = PEM_read_bio_X509(input, NULL, NULL, NULL);
+    X509 *certificate = PEM_read_bio_X509(input, NULL, NULL, empty_passphrase);
 
     BIO_free(input);
     ERR_clear_error();
@@ -91,8 +94,6 @@ bool secret_check_key_pair(const char *certificate, const char *key, struct erro
     if (!parsed_certificate)
         return false;
 
-    /* With no passphrase at all, OpenSSL would prompt for one. */
-    char empty_passphrase[] = "";
     BIO *input = BIO_new_mem_buf(key, -1);
     EVP_PKEY *parsed_key = PEM_read_bio_PrivateKey(input, NULL, NULL, empty_passphrase);
     bool valid = parsed_key && X509_check_private_key(parsed_certificate, parsed_key) == 1;

@@ -7,7 +7,9 @@
 
 enum {
     /* Of a gang's minimum, and of its roles' minimums together. */
-    GANG_MAX_MINIMUM = 100000
+    GANG_MAX_MINIMUM = 100000,
+    /* Of required, and of preferred, topology keys. */
+    GANG_MAX_LEVELS = 16,
 };
 
 struct role {

@@ -95,6 +95,29 @@ static void test_arena_keeps_what_it_gave_until_reset(void **state)
     arena_free(&arena);
 }
 
+static void test_a_long_slice_grows_in_place_and_spares_its_copies(void **state)
+{
+    struct arena arena = {0};
+    SLICE(int) numbers = {0}, copy;
+    int moves = 0;
+
+    (void)state;
+    for (int i = 0; i < STEPS; i++) {
+        const int *before = numbers.items;
+
+        *arena_append(&arena, &numbers) = i;
+        arena_format(&arena, "%d", i);
+        moves += numbers.items != before;
+    }
+    assert_in_range(moves, 1, 50);
+    copy = numbers;
+    *arena_append(&arena, &numbers) = STEPS;
+    assert_int_equal(*arena_append(&arena, &copy), 0);
+    for (int i = 0; i <= STEPS; i++)
+        assert_int_equal(numbers.items[i], i);
+    arena_free(&arena);
+}
+
 static int compare_ints(const void *a, const void *b)
 {
     return COMPARE(*(const int *)a, *(const int *)b);
@@ -341,6 +364,7 @@ int main(void)
         cmocka_unit_test(test_random_is_splitmix64_and_keeps_to_its_range),
         cmocka_unit_test(test_atoms_live_while_they_are_held),
         cmocka_unit_test(test_arena_keeps_what_it_gave_until_reset),
+        cmocka_unit_test(test_a_long_slice_grows_in_place_and_spares_its_copies),
         cmocka_unit_test(test_vector_removes_and_sorts),
         cmocka_unit_test(test_maps_agree_with_an_array),
         cmocka_unit_test(test_map_keys_may_hold_any_bytes),

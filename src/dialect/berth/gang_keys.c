@@ -12,7 +12,6 @@
 #define PREFERRED_KEY FAMILY "/preferred-topology"
 
 enum {
-    MOST_LEVELS = 16,
     MOST_ROLES = 256,
 };
 
@@ -108,8 +107,8 @@ static bool read_levels(const struct pod_reading *reading, const char *key, stru
 
         if (rule)
             ok = pod_refuse(reading, "%s: \"%.80s\" must %s", key, text_string(&item), rule);
-        else if (levels->count == MOST_LEVELS)
-            ok = pod_refuse(reading, "%s: may list at most %d labels", key, MOST_LEVELS);
+        else if (levels->count == GANG_MAX_LEVELS)
+            ok = pod_refuse(reading, "%s: may list at most %d labels", key, GANG_MAX_LEVELS);
         else
             atoms_add(levels, arena, text_string(&item));
     }

@@ -16,7 +16,7 @@ static struct atoms read_levels(struct decoder *decoder, struct arena *arena,
     struct atoms keys;
     size_t i = 0;
 
-    terms = read_list(decoder, terms);
+    terms = read_at_most(decoder, read_list(decoder, terms), GANG_MAX_LEVELS);
     arena_slice(arena, &keys, count_of(terms));
     VALUE_EACH (term, terms) {
         read_mapping(decoder, term, NAMES("topologyKey"));

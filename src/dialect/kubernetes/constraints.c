@@ -184,6 +184,7 @@ struct spread_constraints read_default_spread(struct decoder *decoder, struct ar
 {
     struct spread_constraints all = {0};
 
+    list = read_at_most(decoder, list, MAX_SPREAD_CONSTRAINTS);
     VALUE_EACH (item, read_list(decoder, list)) {
         if (value_get(item, "labelSelector") || value_get(item, "matchLabelKeys"))
             value_fail(item, decoder_fault(decoder),
@@ -221,6 +222,7 @@ void read_constraints(struct decoder *decoder, const struct value *spec,
     draft->preferred_affinity = read_pod_terms(decoder, arena, together, true, identity);
     draft->anti_affinity = read_pod_terms(decoder, arena, apart, false, identity);
     draft->preferred_anti_affinity = read_pod_terms(decoder, arena, apart, true, identity);
+    spread = read_at_most(decoder, spread, MAX_SPREAD_CONSTRAINTS);
     arena_slice(arena, &draft->spread, count_of(spread));
     VALUE_EACH (item, spread)
         draft->spread.items[i++] = read_spread(decoder, arena, item, &identity->labels);

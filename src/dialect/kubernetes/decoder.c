@@ -57,6 +57,15 @@ const struct value *read_mapping(struct decoder *decoder, const struct value *va
     return value;
 }
 
+const struct value *read_at_most(struct decoder *decoder, const struct value *container,
+                                 size_t most)
+{
+    if (count_of(container) <= most)
+        return container;
+    value_fail(container, decoder_fault(decoder), "may have at most %zu entries", most);
+    return NULL;
+}
+
 const struct value *read_required(struct decoder *decoder, const struct value *object,
                                   const char *key)
 {
@@ -176,6 +185,7 @@ struct resources read_resources(struct decoder *decoder, struct arena *arena,
     size_t i = 0;
 
     value = read_mapping(decoder, value, NULL);
+    value = read_at_most(decoder, value, MAX_LISTED_RESOURCES);
     arena_slice(arena, &resources, count_of(value));
     VALUE_EACH (member, value) {
         atom name = arena_atom(arena, member->key);

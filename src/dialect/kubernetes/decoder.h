@@ -11,6 +11,12 @@
 #include "model/quantity.h"
 #include "model/selector.h"
 
+/* Work on these lists grows faster than their length. */
+enum {
+    MAX_LISTED_RESOURCES = 1024,
+    MAX_SPREAD_CONSTRAINTS = 64,
+};
+
 struct decoder {
     struct error *error;
     bool failed;
@@ -35,6 +41,9 @@ const struct value *read_mapping(struct decoder *decoder, const struct value *va
                                  const char *const *fields);
 const struct value *read_required(struct decoder *decoder, const struct value *object,
                                   const char *key);
+/* NULL, and a fault, if the list or mapping has more entries than that. */
+const struct value *read_at_most(struct decoder *decoder, const struct value *container,
+                                 size_t most);
 /* Kubernetes takes an empty string for an absent one, and so do these two. */
 const char *read_string(struct decoder *decoder, const struct value *value, const char *fallback);
 int read_choice(struct decoder *decoder, const struct value *value, const char *const *choices,

@@ -109,7 +109,10 @@ static void read_group(struct decoder *decoder, const struct value *spec, struct
     draft->evicted_whole = is_evicted_whole(decoder, value_get(spec, "disruptionMode"));
     draft->priority_class =
         arena_atom(arena, read_string(decoder, value_get(spec, "priorityClassName"), NULL));
-    VALUE_EACH (level, read_list(decoder, value_get(constraints, "topology"))) {
+
+    const struct value *levels = read_list(decoder, value_get(constraints, "topology"));
+
+    VALUE_EACH (level, read_at_most(decoder, levels, GANG_MAX_LEVELS)) {
         read_mapping(decoder, level, NAMES("key"));
         atoms_add(&draft->locality.required, arena, read_label_key(decoder, level, "key"));
     }

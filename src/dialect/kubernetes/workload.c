@@ -2,9 +2,8 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <xxhash.h>
 
-#include "codec/json_writer.h"
+#include "base/hash.h"
 #include "dialect/kubernetes/pod_set.h"
 #include "dialect/kubernetes/selectors.h"
 #include "model/pod_set.h"
@@ -30,20 +29,26 @@ static void add_label(struct workload_draft *draft, const char *key, const char 
     draft->labels[draft->context.labels.count++] = (struct label){key, value};
 }
 
+/* Neither the order of keys nor the quoting of a scalar counts. */
+static uint64_t hash_content(const struct value *value, uint64_t seed)
+{
+    uint64_t hash = hash_string(value->text, seed);
+    uint64_t index = 0;
+
+    VALUE_EACH (child, value)
+        hash += hash_content(child, hash_string(child->key, child->key ? seed : seed + ++index));
+    return hash;
+}
+
 /* In the alphabet of Kubernetes' own hashes, though not equal to them. */
 static const char *template_hash(const struct workload_draft *draft)
 {
     static const char alphabet[] = "bcdf24567890ghjk";
     char *spelling = arena_alloc(&draft->workload->arena, HASH_LENGTH + 1, 1);
-    struct text text = {0};
-
-    json_value(&(struct json_writer){.out = &text}, NULL, draft->template);
-
-    uint64_t hash = XXH3_64bits(text.bytes, text.length);
+    uint64_t hash = draft->template ? hash_content(draft->template, 0) : 0;
 
     for (size_t i = 0; i < HASH_LENGTH; i++, hash >>= 4)
         spelling[i] = alphabet[hash & 0xf];
-    text_free(&text);
     return spelling;
 }
 

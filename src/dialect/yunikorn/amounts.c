@@ -1,5 +1,7 @@
 #include "dialect/yunikorn/amounts.h"
 
+#include "dialect/kubernetes/decoder.h"
+#include "dialect/kubernetes/names.h"
 #include "dialect/yunikorn/scalars.h"
 #include "model/quantity.h"
 
@@ -9,6 +11,10 @@ atom yunikorn_resource(struct config *config, const struct value *entry)
 {
     if (string_equal(entry->key, "vcore"))
         return RESOURCE_CPU;
+    if (label_key_fault(entry->key)) {
+        config_unsupported(config, entry, "it has no effect, since no resource can have this name");
+        return NULL;
+    }
     if (!string_equal(entry->key, "cpu"))
         return arena_atom(&config->policy->arena, entry->key);
     config_unsupported(config, entry, "it has no effect, as in YuniKorn, which calls CPU vcore");
@@ -66,6 +72,8 @@ bool yunikorn_read_amounts(struct config *config, const struct value *mapping,
 {
     if (!value_check_object(mapping, error))
         return false;
+    if (count_of(mapping) > MAX_LISTED_RESOURCES)
+        return value_fail(mapping, error, "may have at most %d entries", MAX_LISTED_RESOURCES);
     VALUE_EACH (entry, mapping) {
         if (!read_amount(config, entry, out, error))
             return false;
