@@ -1,6 +1,7 @@
 # The front door to CMake and to scripts/. docs/development.md describes each target.
 
 JOBS ?= $(shell nproc)
+FUZZ_SECONDS ?= 60
 PYTHON_RUN = PYTHONPATH=tests/e2e scripts/python
 LAUNCHER = $(shell command -v ccache)
 
@@ -14,9 +15,10 @@ endef
 RELEASE = -DCMAKE_BUILD_TYPE=Release -DCMAKE_RUNTIME_OUTPUT_DIRECTORY="$(CURDIR)/build"
 SANITIZED = -DBERTH_SANITIZE=ON -DBERTH_TESTS=ON
 STRICT = -DCMAKE_BUILD_TYPE=Release -DBERTH_WERROR=ON -DBERTH_TESTS=ON
+FUZZED = -DBERTH_SANITIZE=ON -DBERTH_FUZZ=ON -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++
 PYTEST = BERTH="$(CURDIR)/build/sanitized/berth" scripts/python -m pytest -q $(ARGS)
 
-.PHONY: berth demo sanitized test test-unit test-cli test-e2e test-differential differential simulate faults lint format bench clean
+.PHONY: berth demo sanitized test test-unit test-cli test-e2e test-differential differential simulate faults fuzz lint format bench clean
 .NOTPARALLEL:
 
 berth:
@@ -67,6 +69,11 @@ faults: berth
 	@scripts/dependencies harness test
 	@scripts/control-plane etcd kube-apiserver
 	@FULL_SIZE=1 BERTH="$(CURDIR)/build/berth" scripts/python -m pytest -q -rP tests/e2e/test_scale.py $(ARGS)
+
+fuzz:
+	@scripts/dependencies build fuzz
+	$(call build,fuzz,$(FUZZED),fuzzers)
+	@scripts/fuzz build/fuzz $(FUZZ_SECONDS) $(ARGS)
 
 lint:
 	@scripts/dependencies build harness test lint

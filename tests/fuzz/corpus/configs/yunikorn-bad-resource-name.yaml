@@ -1,0 +1,1 @@
+partitions: [{queues: [{name: root, childtemplate: {resources: {max: {"not a name": 1, vcore: 1}}}}]}]
