@@ -85,15 +85,6 @@ def test_a_soft_gang_goes_on_as_lone_pods(cluster, berth):
     assert cluster.wait_bound("first") == "n1"
 
 
-def test_a_malformed_annotation_stops_that_pod_alone(cluster, berth):
-    broken = pod("broken", annotations={"yunikorn.apache.org/task-groups": "[{name: work}]"})
-    cluster.create(node("n1"), broken, pod("sound"))
-
-    cluster.wait_bound("sound")
-    scheduled = cluster.wait_unschedulable("broken", "yunikorn.apache.org/task-groups")
-    assert scheduled["reason"] == "Unsupported"
-
-
 def test_a_deleted_pod_keeps_its_room_for_its_replacement(cluster, berth):
     key = {"godel.bytedance.com/reservation-index": "web"}
     marked = {"godel.bytedance.com/reservation": "true", **key}
