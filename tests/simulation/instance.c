@@ -92,6 +92,8 @@ void instance_wake(struct history *history, struct instance *instance)
 void instance_apply(struct history *history, struct instance *instance, struct event event)
 {
     engine_apply(instance->engine, &event, history->now);
+    if (!instance->leads && chance(history, 10))
+        engine_tidy(instance->engine, history->now);
     instance_wake(history, instance);
 }
 
