@@ -285,7 +285,11 @@ static bool start_serving(struct run *run)
     struct error error;
 
     run->site = (struct site){
-        .reloads = reloader_counts(run->reloader), .is_ready = is_ready, .context = run};
+        .loop = run->loop,
+        .reloads = reloader_counts(run->reloader),
+        .is_ready = is_ready,
+        .context = run,
+    };
     run->server =
         http_server_create(run->loop, &options->address, routes_handle, &run->site, &error);
     if (run->server)

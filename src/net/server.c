@@ -2,12 +2,11 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <event2/buffer.h>
 #include <event2/event.h>
 #include <event2/http.h>
 #include <netinet/in.h>
 
-#include "base/vector.h"
+#include "net/exchanges.h"
 
 enum {
     MAX_REQUEST_BYTES = 64 << 10,
@@ -17,8 +16,7 @@ enum {
 struct http_server {
     struct evhttp *http;
     struct evhttp_bound_socket *socket;
-    http_handler handler;
-    void *context;
+    struct exchanges *exchanges;
 };
 
 bool listen_address_parse(const char *string, struct listen_address *out, struct error *error)
@@ -45,17 +43,8 @@ bool listen_address_parse(const char *string, struct listen_address *out, struct
 static void on_request(struct evhttp_request *request, void *context)
 {
     struct http_server *server = context;
-    const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));
-    struct http_reply reply = {.status = HTTP_OK, .content_type = "text/plain; charset=utf-8"};
 
-    server->handler(server->context, path ? path : "", &reply);
-    evhttp_add_header(evhttp_request_get_output_headers(request), "Content-Type",
-                      reply.content_type);
-    if (evhttp_request_get_command(request) != EVHTTP_REQ_HEAD)
-        evbuffer_add(evhttp_request_get_output_buffer(request), text_string(&reply.body),
-                     reply.body.length);
-    evhttp_send_reply(request, reply.status, NULL, NULL);
-    text_free(&reply.body);
+    exchanges_begin(server->exchanges, request);
 }
 
 /* libevent would print its own line about a failure that is reported to the caller. */
@@ -72,10 +61,9 @@ struct http_server *http_server_create(struct loop *loop, const struct listen_ad
 
     *server = (struct http_server){
         .http = evhttp_new(loop_base(loop)),
-        .handler = handler,
-        .context = context,
+        .exchanges = exchanges_create(loop, handler, context),
     };
-    evhttp_set_allowed_methods(server->http, EVHTTP_REQ_GET | EVHTTP_REQ_HEAD);
+    evhttp_set_allowed_methods(server->http, EVHTTP_REQ_GET | EVHTTP_REQ_HEAD | EVHTTP_REQ_POST);
     evhttp_set_max_headers_size(server->http, MAX_REQUEST_BYTES);
     evhttp_set_max_body_size(server->http, MAX_REQUEST_BYTES);
     evhttp_set_timeout(server->http, IDLE_TIMEOUT_SECONDS);
@@ -99,6 +87,7 @@ void http_server_destroy(struct http_server *server)
     if (!server)
         return;
     evhttp_free(server->http);
+    exchanges_destroy(server->exchanges);
     free(server);
 }
 

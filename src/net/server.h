@@ -1,8 +1,8 @@
-/* server.h - a small HTTP server for GET and HEAD, on the event loop. */
+/* server.h - a small HTTP server for GET, HEAD and POST, on the event loop. */
 #pragma once
 
 #include "base/error.h"
-#include "base/text.h"
+#include "net/exchange.h"
 #include "net/loop.h"
 
 struct http_server;
@@ -11,14 +11,6 @@ struct listen_address {
     char host[256];
     uint16_t port; /* 0 for any free one */
 };
-
-struct http_reply {
-    int status;               /* starts as 200 */
-    const char *content_type; /* starts as plain text */
-    struct text body;
-};
-
-typedef void (*http_handler)(void *context, const char *path, struct http_reply *reply);
 
 /* Reads HOST:PORT, [IPV6]:PORT, or :PORT for every IPv4 address. */
 bool listen_address_parse(const char *string, struct listen_address *out, struct error *error);

@@ -1,4 +1,5 @@
-/* routes.h - what `berth run` answers over HTTP. */
+/* routes.h - what `berth run` answers over HTTP. Each family of routes has a table of its own,
+ * which routes.c lists. */
 #pragma once
 
 #include "engine/engine.h"
@@ -6,6 +7,7 @@
 
 /* All borrowed. */
 struct site {
+    struct loop *loop;
     const struct engine *engine;     /* NULL until the configuration has been read */
     const struct run_status *status; /* likewise */
     const struct reload_counts *reloads;
@@ -13,5 +15,17 @@ struct site {
     void *context;
 };
 
+/* A table ends with a zeroed route. The first that matches is taken. */
+struct route {
+    /* In "/nodes/{name}", request_parameter gives "name". Such a part is never empty. */
+    const char *path;
+    void (*serve)(const struct site *site, const struct request *request, struct http_reply *reply);
+    const char *method; /* NULL for GET */
+    bool open;          /* it needs no token, and is served even while the site has no engine */
+};
+
 /* An http_handler whose context is a struct site. */
-void routes_handle(void *context, const char *path, struct http_reply *reply);
+void routes_handle(void *context, struct request *request, struct http_reply *reply);
+
+/* Replaces the reply with {"error": "sentence"}. */
+void reply_error(struct http_reply *reply, int status, const char *format, ...) PRINTF_LIKE(3);
