@@ -63,6 +63,10 @@ def _random_pod(dice: Dice, name: str, cpu: int, priority: int, fussiness: float
     return made
 
 
+def _ports_of(made: Object) -> object:
+    return made["spec"]["containers"][0].get("ports")
+
+
 def _fill(dice: Dice, name: str, cpu: int, priorities: list[int]) -> list[Object]:
     """Leaves at most one of the node's CPUs free."""
     residents: list[Object] = []
@@ -72,6 +76,10 @@ def _fill(dice: Dice, name: str, cpu: int, priorities: list[int]) -> list[Object
         room -= size
         resident = _random_pod(dice, f"{name}-{len(residents)}", size, dice.choice(priorities), 0.1)
         resident["spec"]["nodeName"] = name
+        container = resident["spec"]["containers"][0]
+        # No kubelet runs two pods on one port, and kube-scheduler frees it when either goes.
+        if any(_ports_of(other) == _ports_of(resident) for other in residents):
+            container.pop("ports", None)
         residents.append(resident)
     return residents
 
