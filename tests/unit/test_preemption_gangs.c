@@ -85,6 +85,22 @@ static void test_a_victim_is_spared_once_a_later_one_makes_room_for_all(void **s
     assert_string_equal(sim_step_victims(sim), "large");
 }
 
+static void test_a_victim_is_spared_if_the_others_clear_another_domain(void **state)
+{
+    struct sim *sim = *state;
+
+    sim_configure(sim, POLICY "queues: [{name: a, maximum: {" GPUS(2) "}}, {name: b}]");
+    sim_node(sim, "n0", "cpu: 1, " GPUS(2), .labels = "rack: r0");
+    sim_node(sim, "n1", "cpu: 2, " GPUS(4), .labels = "rack: r1");
+    sim_pod(sim, "needless", "cpu: 1", RUNNING_ON("n0", 0), IN_QUEUE("b"));
+    sim_pod(sim, "also-needless", "cpu: 1", RUNNING_ON("n1", 1), IN_QUEUE("b"));
+    sim_pod(sim, "in-quota", "cpu: 1, " GPUS(2), RUNNING_ON("n1", 2), IN_QUEUE("a"));
+    sim_gang(sim, "g", 1, "cpu: 1, " GPUS(2), PRIORITY(9), IN_QUEUE("a"),
+             .annotations = "berth.dev/required-topology: rack");
+    assert_string_equal(sim_step_victims(sim), "in-quota");
+    assert_int_equal(sim_end_victims(sim), 1);
+}
+
 static void test_members_above_the_minimum_go_first(void **state)
 {
     struct sim *sim = *state;
@@ -223,6 +239,7 @@ int main(void)
         SIM_TEST(test_free_room_and_victims_lie_in_one_domain),
         SIM_TEST(test_a_gang_evicts_only_for_its_minimum_at_first),
         SIM_TEST(test_a_victim_is_spared_once_a_later_one_makes_room_for_all),
+        SIM_TEST(test_a_victim_is_spared_if_the_others_clear_another_domain),
         SIM_TEST(test_members_above_the_minimum_go_first),
         SIM_TEST(test_a_whole_gang_is_costed_whole),
         SIM_TEST(test_each_role_keeps_its_minimum),
