@@ -11,6 +11,13 @@ enum log_level {
     LOG_LEVEL_ERROR,
 };
 
+enum log_format {
+    LOG_FORMAT_TEXT,
+    LOG_FORMAT_JSON, /* an object with "time", "level" and "message" */
+};
+
+/* It starts as LOG_FORMAT_TEXT. */
+void log_set_format(enum log_format format);
 /* Lines below this level are dropped. It starts at LOG_LEVEL_INFO. */
 void log_set_level(enum log_level level);
 void log_write(enum log_level level, const char *format, ...) PRINTF_LIKE(2);

@@ -17,6 +17,9 @@
 typedef int64_t millis;
 #define SECONDS(count) ((millis)(count)*1000)
 #define NEVER INT64_MAX
+/* Likewise, for measurements. */
+typedef int64_t nanos;
+#define NANOS_PER_MILLI INT64_C(1000000)
 
 static inline int64_t saturating_add(int64_t a, int64_t b)
 {

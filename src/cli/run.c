@@ -23,6 +23,8 @@ static const char *const log_levels[] = {
     NULL,
 };
 
+static const char *const log_formats[] = {"text", "json", NULL};
+
 struct run_options {
     const char *kubeconfig;
     const char *context;
@@ -32,6 +34,7 @@ struct run_options {
     const char *listen; /* NULL for the default */
     struct listen_address address;
     const char *log_level;
+    const char *log_format;
     int64_t max_in_flight;
     bool leader_elect;
     const char *lease_name;
@@ -159,6 +162,9 @@ static bool parse_options(int argc, char **argv, struct run_options *options, in
          .duration = &options->lease_times.retry_period},
         {"log-level", 0, "LEVEL", "debug, info, warning or error. The default is info.",
          .text = &options->log_level, .choices = log_levels},
+        {"log-format", 0, "FORMAT",
+         "text, or json for an object on each line. The default is text.",
+         .text = &options->log_format, .choices = log_formats},
     };
     const struct usage usage = {
         .verb = "run",
@@ -331,7 +337,9 @@ static int schedule(struct run *run)
 static int run_with(const struct run_options *options)
 {
     struct run run = {.options = options, .loop = loop_create()};
+    bool logs_json = string_equal(options->log_format, "json");
 
+    log_set_format(logs_json ? LOG_FORMAT_JSON : LOG_FORMAT_TEXT);
     for (enum log_level level = 0; log_levels[level]; level++) {
         if (string_equal(options->log_level, log_levels[level]))
             log_set_level(level);
@@ -339,7 +347,9 @@ static int run_with(const struct run_options *options)
 
     int status = schedule(&run);
 
-    if (status != EXIT_DONE)
+    if (status != EXIT_DONE && logs_json)
+        log_error("%s", run.error.message);
+    else if (status != EXIT_DONE)
         command_say("%s", run.error.message);
     http_server_destroy(run.server);
     reloader_destroy(run.reloader);
@@ -355,6 +365,7 @@ int run_command(int argc, char **argv)
 {
     struct run_options options = {
         .log_level = "info",
+        .log_format = "text",
         .max_in_flight = 64,
         .leader_elect = true,
         .lease_name = "berth",

@@ -321,10 +321,10 @@ const char *bindings_describe_gang(const struct engine *engine, const struct gan
                         binding->told->key.name);
 }
 
-static void send_bind(const struct task *task, struct effects *out)
+static void send_bind(const struct engine *engine, const struct task *task, struct effects *out)
 {
     struct effect bind = {EFFECT_BIND, task->pod, .node = task->allocation.site->name,
-                          .mark = task_start_mark(task)};
+                          .mark = task_start_mark(task), .waited = engine->now - task->waits_from};
 
     vector_push(&out->list, bind);
 }
@@ -346,7 +346,7 @@ static void review(struct engine *engine, struct binding *binding, struct effect
         else if (unbound)
             tell_member(member, unbound, out);
         else if (!member->task->allocation.bound)
-            send_bind(member->task, out);
+            send_bind(engine, member->task, out);
     }
     if (binding->failure.length || !unbound)
         destroy_binding(engine, binding);
@@ -440,6 +440,6 @@ void binding_start(struct engine *engine, const struct gang *starting, struct ta
         if (binding)
             join(engine, binding, tasks[i], out);
         else
-            send_bind(tasks[i], out);
+            send_bind(engine, tasks[i], out);
     }
 }

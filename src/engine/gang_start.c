@@ -220,7 +220,7 @@ static void release(struct engine *engine, struct gang *gang, struct effects *ou
 
     LIST_EACH (task, &gang->members, struct task, in_gang) {
         if (task_is_staying(task) && task->allocation.bound && task->pipeline)
-            task_evict(engine, task, NULL, message, out);
+            task_evict(engine, task, NULL, EVICTION_BY_RELEASE, message, out);
     }
     gang->short_since = 0;
 }

@@ -198,6 +198,7 @@ static void carry_out(struct eviction_plan *plan, struct effects *out)
 
         allowances_commit(&plan->toll.allowances, victim->task->pod, 1);
         task_evict(bid->engine, victim->task, claimant,
+                   victim->ground == GROUND_RECLAIM ? EVICTION_BY_RECLAIM : EVICTION_BY_PRIORITY,
                    describe_eviction(bid, victim, claimant, &out->arena), out);
     }
     free((void *)claimants);

@@ -186,6 +186,7 @@ static struct task *create_task(struct engine *engine, struct pod *pod)
     task->unit.sequence = engine->next_sequence++;
     task->unit.created = pod->object.created ? pod->object.created : NEVER;
     task->unit.waiting_since = MIN(task->unit.created, engine->now);
+    task->waits_from = MIN(saturating_add(task->unit.created, SECONDS(1)), engine->now);
     task->placed_at = engine->now;
     list_append(&engine->tasks, &task->link);
     adopt_pod(engine, task, pod);
@@ -229,7 +230,7 @@ static void update_task(struct engine *engine, struct task *task, struct pod *po
     bool changed = node != held || !placed_alike(old, pod);
 
     if (old->gates)
-        task->unit.waiting_since = engine->now;
+        task->waits_from = task->unit.waiting_since = engine->now;
     if (pod_finished(pod) && pod->terminating)
         hold_for_replacement(engine, task);
     if (changed)
@@ -343,10 +344,11 @@ void task_bind_failed(struct engine *engine, struct task *task, const char *mess
 /* Eviction */
 
 void task_evict(struct engine *engine, struct task *task, const struct task *claimant,
-                const char *message, struct effects *out)
+                enum eviction_rule rule, const char *message, struct effects *out)
 {
-    struct effect effect = {EFFECT_EVICT, task->pod, .node = task->allocation.site->name,
-                            .message = message, .claimant = claimant ? claimant->pod : NULL};
+    struct effect effect = {
+        EFFECT_EVICT,       task->pod,    .node = task->allocation.site->name,
+        .message = message, .rule = rule, .claimant = claimant ? claimant->pod : NULL};
 
     task->evicting = true;
     leavers_note(engine, task);

@@ -25,6 +25,7 @@ struct task {
     struct gang *gang; /* may be NULL */
     struct link in_gang;
     struct binding *binding; /* while it has room and waits for volumes */
+    millis waits_from;       /* unit.waiting_since, less the error of whole seconds */
     millis placed_at;        /* when berth placed it, or first saw it bound */
     atom nominated;          /* a reference: the node that is being cleared for it, or NULL */
     struct link as_nominee;
@@ -54,7 +55,7 @@ void task_bind_failed(struct engine *engine, struct task *task, const char *mess
 
 /* The claimant is NULL when a gang is released. The message must live in the effects' arena. */
 void task_evict(struct engine *engine, struct task *task, const struct task *claimant,
-                const char *message, struct effects *out);
+                enum eviction_rule rule, const char *message, struct effects *out);
 void task_eviction_failed(struct engine *engine, struct task *task);
 
 bool task_waits(const struct task *task);

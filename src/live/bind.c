@@ -18,6 +18,7 @@ enum {
 struct bind {
     struct pod_write base;
     struct start_mark mark;
+    nanos submitted;
     bool may_have_landed;
     bool checking;
     int server_errors;
@@ -37,6 +38,17 @@ static void build(struct write *write, struct write_request *request)
                              bind->mark.minimum ? &bind->mark : NULL);
 }
 
+static void count_success(const struct bind *bind)
+{
+    struct activity *activity = &bind->base.outlet->activity;
+    nanos waited = saturating_multiply(bind->base.facts.waited, NANOS_PER_MILLI);
+    nanos taken = steady_nanos() - bind->submitted;
+
+    activity->binds++;
+    histogram_add(&activity->bind_times, taken);
+    histogram_add(&activity->scheduling_times, saturating_add(waited, taken));
+}
+
 static enum write_verdict bound(struct bind *bind, const char *node)
 {
     struct outlet *outlet = bind->base.outlet;
@@ -47,6 +59,7 @@ static enum write_verdict bound(struct bind *bind, const char *node)
     outlet->apply(outlet->context, &event);
     if (!string_equal(node, facts->detail))
         return WRITE_MOOT;
+    count_success(bind);
     notice_submit(outlet, &NOTICE_SCHEDULED, facts);
     return WRITE_DONE;
 }
@@ -60,6 +73,7 @@ static enum write_verdict not_bound(struct bind *bind, enum write_verdict verdic
         .message = bind->refusal,
     };
 
+    outlet->activity.failed_binds += verdict == WRITE_FAILED;
     outlet->apply(outlet->context, &event);
     return verdict;
 }
@@ -140,6 +154,7 @@ void bind_submit(struct outlet *outlet, const struct pod_facts *facts,
     struct bind *bind = pod_write_create(outlet, &type, sizeof(*bind), facts);
 
     bind->base.write.key = bind->base.facts.pod.uid;
+    bind->submitted = steady_nanos();
     if (mark)
         bind->mark = *mark;
     writer_submit(outlet->writer, &bind->base.write);

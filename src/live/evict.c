@@ -6,6 +6,7 @@
 struct eviction {
     struct pod_write base; /* the detail is the message */
     const struct notice_type *notice;
+    enum eviction_rule rule;
     bool marked;
 };
 
@@ -33,6 +34,7 @@ static void report_failure(const struct eviction *eviction, const struct http_re
     };
 
     kube_explain(response, &cause);
+    outlet->activity.failed_evictions++;
     outlet->apply(outlet->context, &event);
 }
 
@@ -50,6 +52,7 @@ static enum write_verdict judge(struct write *write, const struct http_response 
     if (verdict == WRITE_FAILED)
         report_failure(eviction, response);
     if (verdict == WRITE_DONE) {
+        eviction->base.outlet->activity.evictions[eviction->rule]++;
         log_info("evicted %s/%s: %s", facts->pod.namespace, facts->pod.name, facts->detail);
         notice_submit(eviction->base.outlet, eviction->notice, facts);
     }
@@ -63,6 +66,7 @@ void evict_submit(struct outlet *outlet, const struct effect *effect)
     struct eviction *eviction = pod_write_create(outlet, &type, sizeof(*eviction), &facts);
 
     eviction->base.write.key = eviction->base.facts.pod.uid;
+    eviction->rule = effect->rule;
     eviction->notice = effect->claimant ? &NOTICE_PREEMPTED : &NOTICE_GANG_RELEASED;
     writer_submit(outlet->writer, &eviction->base.write);
 }

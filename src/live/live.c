@@ -86,10 +86,13 @@ static void decide(struct live *live)
         .reports = writer_room(writer, LANE_STATUS),
         .attempts = ATTEMPTS_IN_A_STEP,
     };
+    nanos began = loop_nanos(live->loop);
     bool again = engine_step(live->engine, now, limits, &live->effects);
+    nanos ended = loop_nanos(live->loop);
     millis next = engine_next_wake(live->engine);
 
     live->status.steps++;
+    histogram_add(&live->outlet.activity.steps, ended - began);
     VECTOR_EACH (effect, &live->effects.list)
         carry_out(live, effect);
     /* An effect that needed no write brings no answer to prompt the next step. */
@@ -327,6 +330,11 @@ bool live_is_ready(const struct live *live)
 const struct run_status *live_status(const struct live *live)
 {
     return &live->status;
+}
+
+const struct activity *live_activity(const struct live *live)
+{
+    return &live->outlet.activity;
 }
 
 struct lease *live_lease(const struct live *live)

@@ -11,6 +11,7 @@
 #include "engine/engine.h"
 #include "kube/lease.h"
 #include "kube/writer.h"
+#include "model/activity.h"
 
 struct live;
 
@@ -51,4 +52,5 @@ bool live_is_ready(const struct live *live);
 struct lease *live_lease(const struct live *live);
 /* It stays up to date for as long as `live` lives. */
 const struct run_status *live_status(const struct live *live);
+const struct activity *live_activity(const struct live *live);
 const struct writer *live_writer(const struct live *live);

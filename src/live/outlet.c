@@ -85,6 +85,7 @@ void outlet_send(struct outlet *outlet, const struct effect *effect)
     case EFFECT_BIND: {
         struct pod_facts facts = pod_facts_of(effect->pod, effect->node);
 
+        facts.waited = effect->waited;
         bind_submit(outlet, &facts, effect->mark);
         break;
     }

@@ -10,6 +10,7 @@
 #include "dialect/kinds.h"
 #include "dialect/kubernetes/status.h"
 #include "kube/writer.h"
+#include "model/activity.h"
 #include "model/effect.h"
 #include "model/event.h"
 
@@ -24,6 +25,7 @@ struct outlet {
     uint64_t last_serial; /* of a notice */
     /* For each family of gangs that has a status: the kind, and so the version, last seen. */
     struct map kind_of_family;
+    struct activity activity;
 };
 
 /* What a write about a pod must remember, since the engine's pod doesn't last. */
@@ -32,6 +34,7 @@ struct pod_facts {
     const char *kind; /* as in struct notice; a constant */
     const char *scheduler;
     const char *detail; /* a node or a message */
+    millis waited;      /* before it was placed; only for a bind */
 };
 
 struct pod_write {

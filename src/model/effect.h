@@ -28,6 +28,20 @@ struct incident {
     const char *message;
 };
 
+enum eviction_rule {
+    EVICTION_BY_PRIORITY,
+    EVICTION_BY_RECLAIM,
+    EVICTION_BY_RELEASE, /* of a gang that is not whole */
+    EVICTION_RULE_COUNT,
+};
+
+static inline const char *eviction_rule_name(enum eviction_rule rule)
+{
+    static const char *const names[EVICTION_RULE_COUNT] = {"priority", "reclaim", "gang_release"};
+
+    return names[rule];
+}
+
 enum effect_type {
     EFFECT_BIND,    /* answer it with EVENT_BIND_DONE or EVENT_BIND_FAILED */
     EFFECT_WAITING, /* the pod has begun to wait, or now waits for another cause */
@@ -51,6 +65,8 @@ struct effect {
     enum reason reason;             /* WAITING */
     const char *message;            /* WAITING, EVICT and FAIL */
     const struct start_mark *mark;  /* BIND: to be written on the Binding; may be NULL */
+    millis waited;                  /* BIND: how long the pod has waited */
+    enum eviction_rule rule;        /* EVICT */
     const struct pod *claimant;     /* EVICT: NULL when a gang that is not whole is released */
     const struct gang_object *gang; /* GANG_STATUS, which has no pod */
     const struct gang_status *status;

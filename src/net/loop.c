@@ -37,6 +37,19 @@ millis loop_now(const struct loop *loop)
     return loop->epoch_offset + read_clock(CLOCK_BOOTTIME);
 }
 
+nanos steady_nanos(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_BOOTTIME, &now);
+    return SECONDS(now.tv_sec) * NANOS_PER_MILLI + now.tv_nsec;
+}
+
+nanos loop_nanos(const struct loop *loop)
+{
+    return loop->epoch_offset * NANOS_PER_MILLI + steady_nanos();
+}
+
 static void *or_abort(void *created)
 {
     if (!created) {

@@ -28,6 +28,10 @@ struct event_base *loop_base(const struct loop *loop);
 /* Time since the epoch that never steps: the wall clock at the loop's creation, plus time passed,
  * even while the machine was suspended. */
 millis loop_now(const struct loop *loop);
+/* The same, for measurements. */
+nanos loop_nanos(const struct loop *loop);
+/* Its origin is unknown, so only differences mean anything. */
+nanos steady_nanos(void);
 /* The system's clock, for times that others write or read. */
 millis wall_clock(void);
 
