@@ -157,5 +157,5 @@ bool engine_audit(const struct engine *engine, struct error *error)
         return error_set(error, "%zu pods hold room, but %zu are booked", holding,
                          engine->world.cluster.allocation_count);
     return audit_holds(engine, error) && audit_queues(engine, error) &&
-           cluster_audit(&engine->world.cluster, error);
+           backlog_audit(engine, error) && cluster_audit(&engine->world.cluster, error);
 }

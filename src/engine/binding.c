@@ -427,6 +427,7 @@ void binding_start(struct engine *engine, const struct gang *starting, struct ta
     bool has_unbound = false;
 
     for (size_t i = 0; i < count; i++) {
+        backlog_note(engine, tasks[i]);
         binding_leave(engine, tasks[i]);
         has_unbound |= next_unbound(engine, tasks[i], &(size_t){0}) != NULL;
     }

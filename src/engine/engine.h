@@ -64,6 +64,26 @@ bool engine_audit(const struct engine *engine, struct error *error);
 void engine_view_nodes(const struct engine *engine, struct arena *arena, struct node_views *out);
 void engine_view_queues(const struct engine *engine, struct arena *arena, struct queue_views *out);
 void engine_view_jobs(const struct engine *engine, struct arena *arena, struct job_views *out);
+
+/* These change nothing. Each costs its page, and moves `page` on. A page of nodes also goes over
+ * the holds' seats. */
+void engine_page_nodes(const struct engine *engine, struct page *page, struct arena *arena,
+                       struct node_views *out);
+void engine_page_jobs(const struct engine *engine, const struct job_filter *filter,
+                      struct page *page, struct arena *arena, struct job_views *out);
+void engine_page_pods(const struct engine *engine, const struct pod_filter *filter,
+                      struct page *page, struct arena *arena, struct pod_views *out);
+void engine_page_holds(const struct engine *engine, struct page *page, struct arena *arena,
+                       struct hold_views *out);
+/* These two are false if there is no such thing. */
+bool engine_view_node(const struct engine *engine, const char *name, struct arena *arena,
+                      struct node_view *out);
+bool engine_view_job(const struct engine *engine, uint64_t id, struct arena *arena,
+                     struct job_view *out);
+/* Goes over the nodes and the lanes, but not the pods. */
+void engine_view_cluster(const struct engine *engine, struct arena *arena,
+                         struct cluster_view *out);
+
 /* Judges every node for the pod as things stand, changing nothing. A pod that has its room gets
  * only its node. False if the engine has no such pod. */
 bool engine_explain(struct engine *engine, const char *pod_uid, struct arena *arena,

@@ -4,13 +4,22 @@
 
 #define COMPLETING_TIME SECONDS(30)
 
-static void take_in(struct job *job, struct task *task)
+static void take_in(struct engine *engine, struct job *job, struct task *task)
 {
     job->created = MIN(job->created, task->unit.created);
     job->sequence = MIN(job->sequence, task->unit.sequence);
     task->job = job;
     task->allocation.payer = &job->payer;
     list_append(&job->tasks, &task->in_job);
+    task->number_in_job = roll_add(&job->roll, task);
+    backlog_note(engine, task);
+}
+
+static void let_go(struct engine *engine, struct job *job, struct task *task)
+{
+    backlog_leave(engine, task);
+    roll_remove(&job->roll, task->number_in_job);
+    list_remove(&job->tasks, &task->in_job);
 }
 
 /* Queues */
@@ -28,6 +37,7 @@ static void set_queue(struct engine *engine, struct job *job, struct queue *queu
     job_leave_quotas(job);
     order_drop_stakes(&engine->order, &job->stakes);
     job->queue = queue;
+    backlog_follow_queue(job);
     if (queue) {
         queue->jobs++;
         queue_take_namespace_quota(
@@ -127,6 +137,7 @@ static struct job *ensure_job(struct engine *engine, struct job_key key, atom na
     job->sequence = UINT64_MAX;
     map_put_bytes(&engine->jobs.by_key, &job->key, sizeof(key), job);
     list_append(&engine->jobs.all, &job->link);
+    job->number = roll_add(&engine->jobs.roll, job);
     return job;
 }
 
@@ -135,6 +146,7 @@ static void destroy(struct engine *engine, struct job *job)
     set_queue(engine, job, NULL);
     retire(engine, job);
     list_remove(&engine->jobs.all, &job->link);
+    roll_remove(&engine->jobs.roll, job->number);
     timer_cancel(&engine->timers, &job->linger);
     account_free(&job->payer.own);
     vector_free(&job->payer.shared);
@@ -158,8 +170,8 @@ static void reinstate(struct engine *engine, struct job *job)
             payer_charge(&job->payer, &task->pod->shape->request, -1);
             payer_charge(&successor->payer, &task->pod->shape->request, 1);
         }
-        list_remove(&job->tasks, &task->in_job);
-        take_in(successor, task);
+        let_go(engine, job, task);
+        take_in(engine, successor, task);
     }
     destroy(engine, job);
 }
@@ -250,7 +262,7 @@ void job_enrol(struct engine *engine, struct task *task)
         describe(job, task->pod);
         move(engine, job, task->gang);
     }
-    take_in(job, task);
+    take_in(engine, job, task);
 }
 
 void job_withdraw(struct engine *engine, struct task *task)
@@ -260,7 +272,7 @@ void job_withdraw(struct engine *engine, struct task *task)
     if (!job)
         return;
     task_stop_waiting(engine, task, "the pod changed");
-    list_remove(&job->tasks, &task->in_job);
+    let_go(engine, job, task);
     task->job = NULL;
     task->allocation.payer = NULL;
     end_if_unused(engine, job);

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "base/roll.h"
 #include "engine/queue_tree.h"
 #include "model/reason.h"
 
@@ -45,11 +46,19 @@ struct job {
     bool limited;           /* some quota of its has a cap */
     bool sets_itself_apart; /* its pods may wait for a cause, or in an order, of their job's own */
     struct stakes stakes;
+
+    /* For views: see backlog.h. */
+    uint64_t number;  /* in the roll of jobs */
+    struct roll roll; /* its tasks */
+    struct backlog backlog;
+    struct backlog *queue_backlog; /* NULL if it is rejected */
+    struct heap waiting;
 };
 
 struct jobs {
     struct map by_key;
     struct list all;
+    struct roll roll;
 };
 
 /* Puts the task, which must hold no room, in its pod's job, or in none if it is foreign. */

@@ -8,6 +8,7 @@
 #include "base/list.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "engine/backlog.h"
 #include "engine/timers.h"
 #include "ledger/account.h"
 #include "ledger/catalog.h"
@@ -57,6 +58,7 @@ struct queue {
     struct map limits;     /* quotas, by holder */
     struct tally withheld; /* the guarantees that its children keep from each other */
     size_t jobs;
+    struct backlog backlog; /* of its own jobs, not its children's */
     struct stakes stakes;
     struct tally demand;   /* used, or waited for; only for entitlement.c */
     struct tally reported; /* the usage last put in its object's status */

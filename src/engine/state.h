@@ -42,6 +42,8 @@ struct engine {
     size_t open_lists;
     struct map tasks_by_uid;
     struct list tasks;
+    struct roll task_roll;
+    struct heap waiting; /* see backlog.h */
     uint64_t next_sequence;
     bool tasks_removed; /* since the caches were last trimmed */
 
@@ -58,6 +60,7 @@ struct engine {
     struct gangs gangs;
     struct bindings bindings;
     struct holds holds;
+    struct roll hold_roll;
     struct map replacements;   /* the first hold of each chain, by key */
     bool sure_starts_known;    /* see reservation.h */
     bool reservation_on_offer; /* a share of the cluster may have come free */

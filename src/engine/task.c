@@ -83,6 +83,7 @@ void task_requeue(struct engine *engine, struct task *task)
     task->unit.repair = false;
     if (task->gang)
         gang_disturb(engine, task->gang);
+    backlog_note(engine, task);
     if (!task_waits(task))
         return;
     if (pod->gates || pod->unsupported || profiles_lack(engine, pod) ||
@@ -189,6 +190,7 @@ static struct task *create_task(struct engine *engine, struct pod *pod)
     task->waits_from = MIN(saturating_add(task->unit.created, SECONDS(1)), engine->now);
     task->placed_at = engine->now;
     list_append(&engine->tasks, &task->link);
+    task->number = roll_add(&engine->task_roll, task);
     adopt_pod(engine, task, pod);
     if (pod->node_name && !pod_finished(pod))
         take_room(engine, task, pod->node_name, true);
@@ -284,6 +286,7 @@ void task_remove(struct engine *engine, struct task *task)
     nomination_forget(engine, task);
     map_remove_string(&engine->tasks_by_uid, task->pod->object.uid);
     list_remove(&engine->tasks, &task->link);
+    roll_remove(&engine->task_roll, task->number);
     object_free(&task->pod->object);
     free(task->bind_error);
     free(task);
@@ -328,6 +331,7 @@ void task_bind_failed(struct engine *engine, struct task *task, const char *mess
     choose_pipeline(engine, task);
     if (task->gang)
         gang_disturb(engine, task->gang);
+    backlog_note(engine, task);
     if (!task_waits(task))
         return;
 

@@ -10,6 +10,7 @@
  */
 #pragma once
 
+#include "engine/backlog.h"
 #include "engine/lane.h"
 #include "model/effect.h"
 
@@ -22,6 +23,9 @@ struct task {
     const struct pipeline *pipeline; /* NULL for another scheduler's pod */
     struct job *job;                 /* likewise */
     struct link in_job;
+    uint64_t number; /* in the engine's roll */
+    uint64_t number_in_job;
+    struct counted_wait wait;
     struct gang *gang; /* may be NULL */
     struct link in_gang;
     struct binding *binding; /* while it has room and waits for volumes */

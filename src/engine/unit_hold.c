@@ -23,6 +23,7 @@ struct unit_hold *hold_create_unowned(struct engine *engine, enum hold_kind kind
     struct unit_hold *hold = xcalloc(1, sizeof(*hold));
 
     hold->kind = kind;
+    hold->number = roll_add(&engine->hold_roll, hold);
     hold->hold.standing = standing;
     hold->hold.standing.firm |= kind != HOLD_RESERVATION;
     holds_add(&engine->holds, &hold->hold);
@@ -133,6 +134,7 @@ void hold_drop(struct engine *engine, struct unit_hold *hold, const char *why)
     }
     timer_cancel(&engine->timers, &hold->expiry);
     holds_remove(&engine->holds, &hold->hold);
+    roll_remove(&engine->hold_roll, hold->number);
     atom_release(hold->promised_to);
     free(hold);
 }

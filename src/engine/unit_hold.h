@@ -21,6 +21,7 @@ struct unit_hold {
     enum hold_kind kind;
     struct unit *unit; /* NULL for a replacement or a promise */
     struct timer expiry;
+    uint64_t number; /* in the engine's roll */
 
     /* A reservation's. */
     size_t node_count;

@@ -3,25 +3,6 @@
 #include "engine/reports.h"
 #include "engine/verdicts.h"
 
-void engine_view_nodes(const struct engine *engine, struct arena *arena, struct node_views *out)
-{
-    const struct cluster *cluster = &engine->world.cluster;
-    size_t next = 0;
-
-    arena_slice(arena, out, cluster->node_count);
-    BITMAP_EACH (index, &cluster->present) {
-        struct node_view *view = &out->items[next++];
-
-        view->node = cluster_node(cluster, index);
-        arena_slice(arena, &view->used, view->node->allocatable.count);
-        for (size_t i = 0; i < view->used.count; i++) {
-            atom name = view->node->allocatable.items[i].name;
-
-            view->used.items[i] = (struct amount){name, cluster_column(cluster, name)->used[index]};
-        }
-    }
-}
-
 /* The member's node, if the unit fits and it is among those placed. Otherwise the nodes are judged
  * for it once all that do fit are placed, which shows what stopped the rest. */
 static int hear_member(struct engine *engine, struct crew *crew, const struct task *task,

@@ -234,6 +234,7 @@ static void allocate_at(struct cluster *cluster, struct allocation *allocation, 
     allocation->site = site;
     list_append(&site->allocations, &allocation->on_site);
     cluster->allocation_count++;
+    cluster->foreign_count += !allocation->payer;
     if (allocation->payer)
         payer_charge(allocation->payer, &allocation->pod->shape->request, 1);
     if (!site->node)
@@ -262,6 +263,7 @@ void cluster_release(struct cluster *cluster, struct allocation *allocation)
         return;
     list_remove(&site->allocations, &allocation->on_site);
     cluster->allocation_count--;
+    cluster->foreign_count -= !allocation->payer;
     if (allocation->payer)
         payer_charge(allocation->payer, &allocation->pod->shape->request, -1);
     if (site->node) {

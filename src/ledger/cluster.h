@@ -76,6 +76,7 @@ struct cluster {
     int64_t *scored_cpu; /* sums of shape.scored_placed */
     int64_t *scored_memory;
     size_t allocation_count; /* orphans too */
+    size_t foreign_count;    /* those of them that have no payer */
     VECTOR(struct observer) observers;
 
     /* Caches compare these with what they last saw. */

@@ -200,11 +200,18 @@ static void question_berth(struct history *history)
     struct arena arena = {0};
     struct explanation explanation;
     struct job_views jobs;
+    struct pod_views pods;
+    struct hold_views holds;
+    struct cluster_view cluster;
 
     trace(history, "the %s is asked about every pod", instance->leads ? "leader" : "standby");
     EACH_EXISTING (pod, &instance->told, POD_RECORD)
         engine_explain(instance->engine, name_of("p", pod->number).text, &arena, &explanation);
     engine_view_jobs(instance->engine, &arena, &jobs);
+    engine_page_pods(instance->engine, &(struct pod_filter){0}, &(struct page){.limit = SIZE_MAX},
+                     &arena, &pods);
+    engine_page_holds(instance->engine, &(struct page){.limit = SIZE_MAX}, &arena, &holds);
+    engine_view_cluster(instance->engine, &arena, &cluster);
     arena_free(&arena);
     check_books(history, instance);
 }
