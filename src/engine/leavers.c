@@ -31,3 +31,12 @@ millis leavers_lift(struct engine *engine, int32_t priority)
     }
     return first_stuck;
 }
+
+bool leavers_remain(const struct engine *engine)
+{
+    LIST_EACH (task, &engine->preemption.leavers, struct task, as_leaver) {
+        if (allocation_node(&task->allocation) != NO_NODE)
+            return true;
+    }
+    return false;
+}

@@ -13,3 +13,5 @@ void leavers_note(struct engine *engine, struct task *task);
 /* Takes those that a unit of this priority should wait for off their nodes, in the engine's
  * transaction. Returns when the first of them will be stuck, or NEVER. */
 millis leavers_lift(struct engine *engine, int32_t priority);
+/* Whether any is still on its node. */
+bool leavers_remain(const struct engine *engine);

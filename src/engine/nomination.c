@@ -268,7 +268,7 @@ bool nominations_restore(struct engine *engine)
 
 /* Verifying */
 
-static bool still_stands(struct engine *engine, struct unit *unit, millis *first_stuck)
+static bool still_stands(struct engine *engine, struct unit *unit, bool lifts, millis *first_stuck)
 {
     struct crew *lone = unit->of_gang ? NULL : crew_of_one(unit_task(unit));
     struct crew *crew = lone ? lone : unit_gang(unit)->crew;
@@ -277,7 +277,7 @@ static bool still_stands(struct engine *engine, struct unit *unit, millis *first
     if (!crew)
         return false;
 
-    millis stuck = leavers_lift(engine, unit->priority);
+    millis stuck = lifts ? leavers_lift(engine, unit->priority) : NEVER;
     bool stands = nomination_take_seats(engine, crew);
 
     txn_undo(&engine->txn, mark);
@@ -290,11 +290,13 @@ static bool still_stands(struct engine *engine, struct unit *unit, millis *first
 /* Where two want the same room, the later gives way and the earlier then stands. */
 static void cancel_the_fallen(struct engine *engine, bool only_overruled, millis *first_stuck)
 {
+    bool lifts = leavers_remain(engine);
+
     for (size_t i = engine->holds.ranked.count; i-- > 0;) {
         const struct unit_hold *hold = unit_hold_of(engine->holds.ranked.items[i]);
 
         if (hold->kind == HOLD_EVICTION && (!only_overruled || is_overruled(hold)) &&
-            !still_stands(engine, hold->unit, first_stuck))
+            !still_stands(engine, hold->unit, lifts, first_stuck))
             nomination_cancel(engine, hold->unit);
     }
 }
