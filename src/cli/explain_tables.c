@@ -1,9 +1,11 @@
 /* explain_tables.c - one pod for people: the scores of the nodes that fit, and why the rest don't.
  */
+#include <inttypes.h>
 #include <stdio.h>
 
+#include "base/map.h"
 #include "cli/amounts.h"
-#include "cli/plan_output.h"
+#include "cli/explain_output.h"
 #include "cli/table.h"
 
 enum {
@@ -18,38 +20,77 @@ struct verdicts {
     size_t capacity;
 };
 
-static void print_headline(const struct terminal *terminal, const struct plan *plan)
+static const char *const obstacle_sentences[OBSTACLE_COUNT] = {
+    [OBSTACLE_NEVER_FITS] = "It would not fit even if the nodes were empty.",
+    [OBSTACLE_NO_ROOM] = "The nodes that it can use have too little free.",
+    [OBSTACLE_FRAGMENTATION] = "Enough is free in all, but not together.",
+    [OBSTACLE_HELD] = "It would fit, but the room is held for others.",
+    [OBSTACLE_OTHER_PODS] = "There is room, but rules about other pods keep it out.",
+    [OBSTACLE_QUOTA] = "Its queue may have no more.",
+    [OBSTACLE_QUEUE] = "No queue takes it.",
+    [OBSTACLE_MEMBERS] = "Its gang is not complete.",
+    [OBSTACLE_VOLUME] = "A volume holds it up.",
+    [OBSTACLE_VICTIMS] = "Its room is being cleared.",
+    [OBSTACLE_GATES] = "Its scheduling gates must be removed.",
+    [OBSTACLE_BIND] = "The API server refused to bind it.",
+    [OBSTACLE_DEFINITION] = "Something in the pod or its gang must change.",
+};
+
+static void print_headline(const struct terminal *terminal, const struct explanation *explanation)
 {
-    const struct pod_record *record = plan->explained;
+    const struct eviction_view *eviction = &explanation->eviction;
     struct text line = {0};
 
-    terminal_paint(terminal, &line, COLOUR_BOLD, "%s", record->id);
-    if (plan->explanation.node) {
+    terminal_paint(terminal, &line, COLOUR_BOLD, "%s", explanation->pod);
+    if (explanation->node) {
         text_append(&line,
-                    record->outcome == OUTCOME_PLACED ? " goes to " : " is already bound to ");
-        terminal_paint(terminal, &line, COLOUR_GREEN, "%s", plan->explanation.node);
-    } else if (record->outcome == OUTCOME_PENDING) {
+                    explanation->state == STATE_PLACED ? " goes to " : " is already bound to ");
+        terminal_paint(terminal, &line, COLOUR_GREEN, "%s", explanation->node);
+    } else if (explanation->state == STATE_WAITING) {
         text_append(&line, " waits: ");
-        terminal_paint(terminal, &line, COLOUR_YELLOW, "%s", reason_name(plan->explanation.reason));
-    } else if (record->outcome == OUTCOME_EVICTED) {
+        terminal_paint(terminal, &line, COLOUR_YELLOW, "%s", reason_name(explanation->reason));
+    } else if (eviction->node) {
         text_append(&line, " is evicted from ");
-        terminal_paint(terminal, &line, COLOUR_RED, "%s", record->node);
-        if (record->claimant)
-            terminal_paint(terminal, &line, COLOUR_NONE, " for %s", record->claimant->id);
+        terminal_paint(terminal, &line, COLOUR_RED, "%s", eviction->node);
+        if (eviction->claimant)
+            terminal_paint(terminal, &line, COLOUR_NONE, " for %s", eviction->claimant);
     } else {
         text_append(&line, " is not berth's to place");
     }
     print_wrapped(terminal, 0, &line);
-    if (*plan->explanation.message) {
-        terminal_paint(terminal, &line, COLOUR_NONE, "%s", plan->explanation.message);
+    if (*explanation->message) {
+        terminal_paint(terminal, &line, COLOUR_NONE, "%s", explanation->message);
         print_wrapped(terminal, 2, &line);
     }
     text_append(&line, "It asks for ");
-    append_request(terminal, &line, &record->shape->request);
-    if (record->gang)
-        terminal_paint(terminal, &line, COLOUR_NONE, ", as a member of the gang %s", record->gang);
+    append_request(terminal, &line, &explanation->request);
+    if (explanation->gang)
+        terminal_paint(terminal, &line, COLOUR_NONE, ", as a member of the gang %s",
+                       explanation->gang);
     text_append_char(&line, '.');
     print_wrapped(terminal, 2, &line);
+}
+
+static void print_obstacle(const struct terminal *terminal, const struct explanation *explanation)
+{
+    const struct position *position = &explanation->position;
+    struct text line = {0};
+
+    putchar('\n');
+    print_title(terminal, "Why");
+    terminal_paint(terminal, &line, COLOUR_YELLOW, "%s", obstacle_names[explanation->obstacle]);
+    text_format(&line, ": %s", obstacle_sentences[explanation->obstacle]);
+    print_wrapped(terminal, 2, &line);
+    if (explanation->nearest_miss) {
+        terminal_paint(terminal, &line, COLOUR_NONE, "It needs %s.", explanation->nearest_miss);
+        print_wrapped(terminal, 2, &line);
+    }
+    if (position->queue) {
+        terminal_paint(terminal, &line, COLOUR_NONE,
+                       "It is number %" PRId64 " of %" PRId64 " in line in queue %s.",
+                       position->place, position->of, position->queue);
+        print_wrapped(terminal, 2, &line);
+    }
 }
 
 static void print_preemption(const struct terminal *terminal, const char *sentence)
@@ -62,24 +103,25 @@ static void print_preemption(const struct terminal *terminal, const char *senten
     print_wrapped(terminal, 2, &line);
 }
 
-static void print_victims(const struct terminal *terminal, const struct plan *plan, bool all)
+static void print_victims(const struct terminal *terminal, const struct explanation *explanation,
+                          bool all)
 {
-    const struct pod_records *victims = &plan->victims;
-    size_t shown = all ? victims->count : MIN(victims->count, (size_t)MOST_VICTIMS);
+    size_t shown =
+        all ? explanation->victims.count : MIN(explanation->victims.count, (size_t)MOST_VICTIMS);
     struct table table = {.terminal = terminal};
 
     putchar('\n');
-    print_title(terminal, plan->explained->gang ? "Evicted for its gang" : "Evicted for it");
+    print_title(terminal, explanation->gang ? "Evicted for its gang" : "Evicted for it");
     table_add_column(&table, "POD", ALIGN_LEFT);
     table_add_column(&table, "NODE", ALIGN_LEFT);
     table_add_column(&table, "WHY", ALIGN_WRAPPED);
     for (size_t i = 0; i < shown; i++) {
-        table_add(&table, COLOUR_NONE, "%s", victims->items[i]->id);
-        table_add(&table, COLOUR_NONE, "%s", victims->items[i]->node);
-        table_add(&table, COLOUR_NONE, "%s", victims->items[i]->message);
+        table_add(&table, COLOUR_NONE, "%s", explanation->victims.items[i].pod);
+        table_add(&table, COLOUR_NONE, "%s", explanation->victims.items[i].node);
+        table_add(&table, COLOUR_NONE, "%s", explanation->victims.items[i].message);
     }
     table_print(&table);
-    print_left_out(terminal, victims->count - shown, "pod");
+    print_left_out(terminal, explanation->victims.count - shown, "pod");
 }
 
 static int compare_best_first(const void *left, const void *right)
@@ -203,24 +245,26 @@ static void print_refusals(const struct terminal *terminal, struct verdicts *ref
     }
 }
 
-void print_explanation_tables(const struct plan *plan, bool all)
+void print_explanation_tables(const struct explanation *explanation, bool all)
 {
     struct terminal terminal = terminal_detect();
     struct verdicts feasible = {0};
     struct verdicts refusing = {0};
 
-    VECTOR_EACH (verdict, &plan->explanation.nodes) {
+    VECTOR_EACH (verdict, &explanation->nodes) {
         struct verdicts *list = verdict->feasible ? &feasible : &refusing;
 
         vector_push(list, verdict);
     }
-    print_headline(&terminal, plan);
-    if (plan->explanation.preemption)
-        print_preemption(&terminal, plan->explanation.preemption);
-    if (plan->victims.count)
-        print_victims(&terminal, plan, all);
+    print_headline(&terminal, explanation);
+    if (explanation->obstacle)
+        print_obstacle(&terminal, explanation);
+    if (explanation->preemption)
+        print_preemption(&terminal, explanation->preemption);
+    if (explanation->victims.count)
+        print_victims(&terminal, explanation, all);
     if (feasible.count)
-        print_scores(&terminal, &feasible, plan->explanation.node, all);
+        print_scores(&terminal, &feasible, explanation->node, all);
     if (refusing.count)
         print_refusals(&terminal, &refusing, all);
     vector_free(&feasible);

@@ -3,6 +3,8 @@
 
 #include "cli/commands.h"
 #include "cli/configure.h"
+#include "cli/explain_output.h"
+#include "cli/explain_remote.h"
 #include "cli/flags.h"
 #include "cli/plan_output.h"
 
@@ -13,6 +15,11 @@ struct options {
     struct words operands;
     const char *output;
     bool all;
+    struct remote_question remote;
+};
+
+enum {
+    REMOTE_FLAGS = 3 /* the last of the flags, which only `explain` has */
 };
 
 /* One who has given --config knows of it, and may well have named a file of the input's folder. */
@@ -52,9 +59,9 @@ static int make_and_print(const struct options *options, const char *explained)
     }
     print_notes(&plan->manifests.notes, options->configs.count > 0);
     if (explained && json)
-        print_explanation_json(plan);
+        print_explanation_json(&plan->explanation);
     else if (explained)
-        print_explanation_tables(plan, options->all);
+        print_explanation_tables(&plan->explanation, options->all);
     else if (json)
         print_plan_json(plan);
     else
@@ -89,7 +96,13 @@ static int explain_operand(const struct usage *usage, struct options *options)
 
     text_format(&id, "%s%s", strchr(pod, '/') ? "" : "default/", pod);
 
-    int status = make_and_print(options, text_string(&id));
+    struct remote_question *remote = &options->remote;
+
+    remote->id = text_string(&id);
+    remote->json = string_equal(options->output, "json");
+    remote->all = options->all;
+
+    int status = remote->server ? explain_remotely(remote) : make_and_print(options, remote->id);
 
     text_free(&id);
     return status;
@@ -111,15 +124,29 @@ static int run_offline_verb(struct usage usage, bool explains, int argc, char **
         {"output", 'o', "FORMAT", "table (the default) or json.", .text = &options.output,
          .choices = formats},
         {"all", 0, NULL, "List everything in the tables, however long.", .on = &options.all},
+        {"server", 0, "URL",
+         "Ask the berth that runs there, such as http://127.0.0.1:9080, in place of reading files. "
+         "The name may then also be that of a gang or job.",
+         .text = &options.remote.server},
+        {"token-file", 0, "FILE", "A bearer token for that server. The default is $BERTH_TOKEN.",
+         .text = &options.remote.token_file},
+        {"certificate-authority", 0, "FILE",
+         "The certificates to trust for that server. The default is the system's.",
+         .text = &options.remote.authority_file},
     };
     int status;
 
     usage.flags = flags;
-    usage.flag_count = ARRAY_LEN(flags);
+    usage.flag_count = ARRAY_LEN(flags) - (explains ? 0 : REMOTE_FLAGS);
     usage.operands = explains ? &options.operands : NULL;
     if (flags_parse(&usage, argc, argv, &status)) {
-        if (!options.paths.count)
-            status = usage_complain(&usage, "%s needs input: -f PATH", usage.verb);
+        if (options.remote.server &&
+            (options.paths.count || options.configs.count || options.scheduler_names.count))
+            status = usage_complain(&usage,
+                                    "--server goes with none of -f, --config and --scheduler-name");
+        else if (!options.paths.count && !options.remote.server)
+            status = usage_complain(&usage, "%s needs input: -f PATH%s", usage.verb,
+                                    explains ? " or --server URL" : "");
         else
             status = explains ? explain_operand(&usage, &options) : make_and_print(&options, NULL);
     }
@@ -151,12 +178,14 @@ int explain_command(int argc, char **argv)
 {
     const struct usage usage = {
         .verb = "explain",
-        .synopsis = "NAMESPACE/POD -f PATH... [flags]",
+        .synopsis = "NAMESPACE/POD (-f PATH... | --server URL) [flags]",
         .description =
-            "Make the same plan as 'berth plan', and show how every node was judged for one\n"
-            "pod: the scores that chose its node, or why each node refuses it. A workload's\n"
-            "pods are called NAME-0, NAME-1 and so on.",
+            "Show how every node is judged for one pod: the scores that chose its node, or\n"
+            "why it waits, its place in line and the least that it lacks. With -f it makes\n"
+            "the same plan as 'berth plan'; a workload's pods are called NAME-0, NAME-1 and\n"
+            "so on. With --server it asks a running berth.",
         .examples = "  berth explain ml/train-0 -f nodes.yaml jobs/\n"
+                    "  berth explain ml/train --server http://127.0.0.1:9080\n"
                     "  kubectl get nodes,pods -A -o json | berth explain ml/stuck -f -",
     };
 

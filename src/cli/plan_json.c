@@ -4,8 +4,7 @@
 #include <stdio.h>
 
 #include "cli/plan_output.h"
-#include "codec/json_writer.h"
-#include "model/quantity.h"
+#include "dialect/berth/explanation.h"
 
 enum {
     FLUSH_BYTES = 1 << 16
@@ -37,17 +36,6 @@ static double to_microseconds(double seconds)
     return round(seconds * 1e6) / 1e6;
 }
 
-static void write_amounts(struct json_writer *json, const char *key,
-                          const struct resources *resources)
-{
-    char buffer[QUANTITY_TEXT_SIZE];
-
-    json_begin_object(json, key);
-    VECTOR_EACH (amount, resources)
-        json_string(json, amount->name, amount_format(amount->name, amount->value, buffer));
-    json_end_object(json);
-}
-
 static void write_queue(struct json_writer *json, const struct queue_view *queue)
 {
     const struct queue_settings *settings = queue->settings;
@@ -62,15 +50,15 @@ static void write_queue(struct json_writer *json, const struct queue_view *queue
                 : settings->closed ? "Closed"
                                    : "Open");
     json_integer(json, "weight", MAX(settings->weight, 1));
-    write_amounts(json, "guaranteed", &settings->guaranteed);
-    write_amounts(json, "deserved", &settings->deserved);
-    write_amounts(json, "maximum", &settings->maximum);
+    quantities_write(json, "guaranteed", &settings->guaranteed);
+    quantities_write(json, "deserved", &settings->deserved);
+    quantities_write(json, "maximum", &settings->maximum);
     if (settings->max_jobs)
         json_integer(json, "maxJobs", settings->max_jobs);
     else
         json_null(json, "maxJobs");
-    write_amounts(json, "used", &queue->used);
-    write_amounts(json, "pending", &queue->pending);
+    quantities_write(json, "used", &queue->used);
+    quantities_write(json, "pending", &queue->pending);
     json_integer(json, "runningJobs", (int64_t)queue->running_jobs);
     json_integer(json, "waitingPods", (int64_t)queue->waiting_pods);
     end_entry(json);
@@ -91,8 +79,8 @@ static void write_job(struct json_writer *json, const struct job_view *job)
     json_string(json, "state", states[job->state]);
     if (job->state == JOB_REJECTED)
         json_string(json, "message", job->refusal);
-    write_amounts(json, "used", &job->used);
-    write_amounts(json, "pending", &job->pending);
+    quantities_write(json, "used", &job->used);
+    quantities_write(json, "pending", &job->pending);
     json_integer(json, "placedPods", (int64_t)job->placed_pods);
     json_integer(json, "waitingPods", (int64_t)job->waiting_pods);
     end_entry(json);
@@ -118,22 +106,13 @@ static void write_queues_and_jobs(struct json_writer *json, const struct engine 
     arena_free(&arena);
 }
 
-static const char *claimant_id(const struct pod_record *victim)
+static void write_evictions(struct json_writer *json, const struct pod_records *victims)
 {
-    return victim->claimant ? victim->claimant->id : NULL;
-}
-
-static void write_evictions(struct json_writer *json, const char *key,
-                            const struct pod_records *victims)
-{
-    json_begin_array(json, key);
+    json_begin_array(json, "evicted");
     VECTOR_EACH (victim, victims) {
-        json_begin_object(json, NULL);
-        json_string(json, "pod", (*victim)->id);
-        json_string(json, "for", claimant_id(*victim));
-        json_string(json, "node", (*victim)->node);
-        json_string(json, "message", (*victim)->message);
-        end_entry(json);
+        struct eviction_view eviction = eviction_of(*victim);
+
+        eviction_write(json, &eviction);
     }
     json_end_array(json);
 }
@@ -165,7 +144,7 @@ void print_plan_json(const struct plan *plan)
     }
     json_end_array(&json);
 
-    write_evictions(&json, "evicted", &plan->evicted);
+    write_evictions(&json, &plan->evicted);
     write_queues_and_jobs(&json, plan->engine);
 
     json_begin_object(&json, "stats");
@@ -175,45 +154,11 @@ void print_plan_json(const struct plan *plan)
     end_document(&json);
 }
 
-static void write_verdict(struct json_writer *json, const struct node_verdict *verdict)
+void print_explanation_json(const struct explanation *explanation)
 {
-    json_begin_object(json, NULL);
-    json_string(json, "name", verdict->name);
-    json_bool(json, "feasible", verdict->feasible);
-    if (verdict->feasible) {
-        json_double(json, "total", verdict->total);
-        json_begin_object(json, "scores");
-        VECTOR_EACH (score, &verdict->scores)
-            json_double(json, score->plugin, score->score);
-        json_end_object(json);
-    } else {
-        json_begin_array(json, "reasons");
-        VECTOR_EACH (reason, &verdict->reasons)
-            json_string(json, NULL, *reason);
-        json_end_array(json);
-    }
-    end_entry(json);
-}
-
-void print_explanation_json(const struct plan *plan)
-{
-    const struct explanation *explanation = &plan->explanation;
     struct text text = {0};
-    struct json_writer json = {.out = &text, .indented = true};
 
-    json_begin_object(&json, NULL);
-    json_string(&json, "pod", plan->explained->id);
-    json_string(&json, "node", explanation->node);
-    if (plan->explained->outcome == OUTCOME_PENDING)
-        json_string(&json, "reason", reason_name(explanation->reason));
-    json_string(&json, "message", explanation->message);
-    if (plan->explained->outcome == OUTCOME_EVICTED)
-        json_string(&json, "evictedFor", claimant_id(plan->explained));
-    json_string(&json, "preemption", explanation->preemption);
-    write_evictions(&json, "victims", &plan->victims);
-    json_begin_array(&json, "nodes");
-    VECTOR_EACH (verdict, &explanation->nodes)
-        write_verdict(&json, verdict);
-    json_end_array(&json);
-    end_document(&json);
+    explanation_write(&(struct json_writer){.out = &text, .indented = true}, explanation);
+    puts(text_string(&text));
+    text_free(&text);
 }

@@ -7,8 +7,7 @@
 
 void print_plan_tables(const struct plan *plan, bool all);
 void print_plan_json(const struct plan *plan);
-void print_explanation_tables(const struct plan *plan, bool all);
-void print_explanation_json(const struct plan *plan);
+void print_explanation_json(const struct explanation *explanation);
 
 /* A part of print_plan_tables. */
 void print_queue_table(const struct plan *plan, const struct summary *summary,

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "cli/commands.h"
 #include "cli/configure.h"
+#include "cli/findings.h"
 #include "cli/flags.h"
 #include "dialect/kubernetes/names.h"
 #include "dialect/kubernetes/selector_text.h"
@@ -23,7 +24,7 @@ static const char *const log_levels[] = {
     NULL,
 };
 
-static const char *const log_formats[] = {"text", "json", NULL};
+static const char *const line_formats[] = {"text", "json", NULL};
 
 struct run_options {
     const char *kubeconfig;
@@ -36,6 +37,8 @@ struct run_options {
     const char *log_level;
     const char *log_format;
     int64_t max_in_flight;
+    bool dry_run;
+    const char *output;
     bool leader_elect;
     const char *lease_name;
     const char *lease_namespace; /* NULL for the default */
@@ -55,6 +58,8 @@ struct run {
     struct site site;
     struct http_server *server;
     struct live *live; /* NULL until the configuration has been read */
+    struct findings findings;
+    struct dry_run dry_run;
     bool stopping;
     bool refused;
     struct error error; /* why it ended, unless it was told to */
@@ -106,6 +111,8 @@ static int check_options(const struct usage *usage, struct run_options *options)
     if (!listen_address_parse(options->listen ? options->listen : DEFAULT_LISTEN, &options->address,
                               &error))
         return usage_complain(usage, "--listen: %s", error.message);
+    if (options->output && !options->dry_run)
+        return usage_complain(usage, "--output goes only with --dry-run");
     VECTOR_EACH (name, &options->scheduler_names) {
         if (!**name || strpbrk(*name, ", "))
             return usage_complain(usage, "--scheduler-name takes one name; repeat it for more");
@@ -141,6 +148,12 @@ static bool parse_options(int argc, char **argv, struct run_options *options, in
          .text = &options->listen},
         {"max-in-flight", 0, "N", "The most writes at the API server at once. The default is 64.",
          .number = &options->max_in_flight, .least = 1, .most = 512},
+        {"dry-run", 0, NULL,
+         "Write nothing to the cluster, take no Lease, and print what berth would do. To compare "
+         "with another scheduler, give that one's name to --scheduler-name.",
+         .on = &options->dry_run},
+        {"output", 'o', "FORMAT", "For --dry-run: text (the default), or json, an object a line.",
+         .text = &options->output, .choices = line_formats},
         {"leader-elect", 0, NULL,
          "Schedule only while holding a Lease, so that other instances can stand by. The default "
          "is true.",
@@ -164,7 +177,7 @@ static bool parse_options(int argc, char **argv, struct run_options *options, in
          .text = &options->log_level, .choices = log_levels},
         {"log-format", 0, "FORMAT",
          "text, or json for an object on each line. The default is text.",
-         .text = &options->log_format, .choices = log_formats},
+         .text = &options->log_format, .choices = line_formats},
     };
     const struct usage usage = {
         .verb = "run",
@@ -235,6 +248,8 @@ static void log_start(const struct run *run, const struct atoms *scheduler_names
         log_warning("with --leader-elect=false it knows of no other instance, so it takes all such "
                     "pods for the nodes that match %s",
                     run->options->territory.text);
+    if (run->options->dry_run)
+        log_info("this is a dry run, so nothing will be written");
     if (!config->http.server.secure)
         log_warning("the server is not reached by https, so no credentials are sent");
     else if (config->http.insecure)
@@ -263,16 +278,21 @@ static void start_scheduling(void *context)
     const struct run_options *options = run->options;
     const struct live_options live = {
         .max_in_flight = (size_t)options->max_in_flight,
-        .lease_name = options->leader_elect ? options->lease_name : NULL,
+        .lease_name = options->leader_elect && !options->dry_run ? options->lease_name : NULL,
         .lease_namespace =
             options->lease_namespace ? options->lease_namespace : run->config->namespace,
         .lease_times = options->lease_times,
         .territory = options->node_selector ? &options->territory : NULL,
         .on_refused = on_refused,
         .context = run,
+        .dry_run = options->dry_run ? &run->dry_run : NULL,
     };
     struct policy *policy = reloader_load(run->reloader, &run->error);
 
+    run->findings.json = string_equal(options->output, "json");
+    run->dry_run = (struct dry_run){findings_print, &run->findings};
+    if (policy)
+        policy->volumes_bind_at_once = options->dry_run;
     if (!policy || !(run->engine = engine_create(policy, &run->error))) {
         end_loop(run);
         return;
@@ -329,7 +349,9 @@ static int schedule(struct run *run)
     if (!start_serving(run))
         return EXIT_FAILED;
     loop_run(run->loop);
-    if (run->live)
+    if (run->live && options->dry_run)
+        findings_log_sum(&run->findings);
+    else if (run->live)
         log_end(live_writer(run->live));
     return (run->live || run->stopping) && !run->refused ? EXIT_DONE : EXIT_BAD_INPUT;
 }

@@ -26,7 +26,8 @@ static void trace(struct engine *engine, const struct task *task, int node,
     struct explanation *out = engine->trace.out;
     atom name = engine->world.cluster.sites[node]->name;
 
-    *out = (struct explanation){.node = arena_copy(engine->trace.arena, name), .message = ""};
+    *out = (struct explanation){
+        .state = STATE_PLACED, .node = arena_copy(engine->trace.arena, name), .message = ""};
     verdicts_collect(&engine->placer, &request, engine->trace.arena, out);
     engine->trace.out = NULL;
 }

@@ -321,6 +321,18 @@ const char *bindings_describe_gang(const struct engine *engine, const struct gan
                         binding->told->key.name);
 }
 
+const char *binding_describe_member(const struct task *task, struct arena *arena)
+{
+    const char *node = task->allocation.site ? task->allocation.site->name : "its node";
+
+    VECTOR_EACH (member, &task->binding->members) {
+        if (member->task == task && member->told)
+            return arena_format(arena, "room is kept on %s, " AWAITING, node,
+                                member->told->key.namespace, member->told->key.name);
+    }
+    return arena_format(arena, "room is kept on %s while its volumes are bound", node);
+}
+
 static void send_bind(const struct engine *engine, const struct task *task, struct effects *out)
 {
     struct effect bind = {EFFECT_BIND, task->pod, .node = task->allocation.site->name,

@@ -41,6 +41,9 @@ void bindings_review(struct engine *engine, struct effects *out);
 const char *bindings_describe_gang(const struct engine *engine, const struct gang *gang,
                                    struct arena *arena);
 
+/* Why a task that has a binding waits. */
+const char *binding_describe_member(const struct task *task, struct arena *arena);
+
 /* These two do nothing to a task that is no member. When one leaves, the rest are released. */
 void binding_member_changed(struct engine *engine, const struct task *task);
 void binding_leave(struct engine *engine, struct task *task);

@@ -35,6 +35,8 @@ static void measure_nodes(struct builder *builder, struct search *search)
 
     BITMAP_EACH (node, &ranking->feasible)
         builder->capacity[node] = pipeline_capacity(ranking->key.pipeline, lead->pod->shape, node);
+    if (!search->crew->gang)
+        return;
     LIST_EACH (member, &search->crew->gang->members, struct task, in_gang) {
         if (task_is_staying(member) && allocation_node(&member->allocation) != NO_NODE)
             builder->residents[allocation_node(&member->allocation)]++;
@@ -210,7 +212,8 @@ static void split_by_tiers(struct builder *builder, struct tier_list tiers)
 void node_groups_build(struct node_groups *groups, struct search *search)
 {
     const struct world *world = &search->engine->world;
-    const struct locality *locality = search->crew->locality;
+    static const struct locality anywhere;
+    const struct locality *locality = search->crew->locality ? search->crew->locality : &anywhere;
     struct builder builder = {groups, &world->cluster, locality,
                               xcalloc(world->cluster.width, sizeof(size_t)),
                               xcalloc(world->cluster.width, sizeof(size_t))};

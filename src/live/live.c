@@ -30,6 +30,7 @@ struct live {
     struct timer *step;
     millis next_tidy;
     struct run_status status;
+    const struct dry_run *dry_run; /* may be NULL */
 
     struct lease *lease; /* NULL with no election, when it always leads */
     enum lease_role role;
@@ -63,13 +64,17 @@ static void apply(void *context, const struct event *event)
 {
     struct live *live = context;
 
+    if (live->dry_run)
+        dry_run_note_event(live->dry_run, live->engine, event);
     engine_apply(live->engine, event, loop_now(live->loop));
     wake(live);
 }
 
 static void carry_out(struct live *live, const struct effect *effect)
 {
-    if (effect->type != EFFECT_BULLETIN)
+    if (live->dry_run)
+        dry_run_note_effect(live->dry_run, effect);
+    else if (effect->type != EFFECT_BULLETIN)
         outlet_send(&live->outlet, effect);
     else if (effect->message)
         live->on_refused(live->refused_context, effect->message);
@@ -96,8 +101,9 @@ static void decide(struct live *live)
     VECTOR_EACH (effect, &live->effects.list)
         carry_out(live, effect);
     /* An effect that needed no write brings no answer to prompt the next step. */
-    if (again || (live->effects.list.count && live->effects.list.count >= limits.reports &&
-                  writer_room(writer, LANE_STATUS)))
+    if (again || (live->dry_run && live->effects.list.count) ||
+        (live->effects.list.count && live->effects.list.count >= limits.reports &&
+         writer_room(writer, LANE_STATUS)))
         timer_start(live->step, 0);
     else if (next != NEVER)
         timer_start(live->step, next - now);
@@ -185,7 +191,7 @@ static void on_role(void *context, enum lease_role role)
 
     live->role = role;
     live->status.leading = role == LEASE_LEADING;
-    live->outlet.standing_by = role == LEASE_STANDING_BY;
+    live->outlet.standing_by = role == LEASE_STANDING_BY || live->dry_run;
     if (!live->sources) {
         start_sources(live); /* lists that begin now have nothing to catch up with */
     } else if (role == LEASE_STANDING_BY) {
@@ -258,12 +264,14 @@ struct live *live_start(struct kube_client *client, struct engine *engine,
         .engine = engine,
         .outlet = {writer_create(client, options->max_in_flight, wake, live), apply, live},
         .step = timer_new(loop, step, live),
+        .dry_run = options->dry_run,
         .role = LEASE_STANDING_BY,
         .territory = options->territory,
         .on_refused = options->on_refused,
         .refused_context = options->context,
         .stop_deadline = timer_new(loop, go_on_stopping, live),
     };
+    live->status.dry_run = options->dry_run != NULL;
     gethostname(live->outlet.host, sizeof(live->outlet.host) - 1);
     for (char *letter = live->outlet.host; *letter; letter++)
         *letter = (char)tolower((unsigned char)*letter);
@@ -304,6 +312,7 @@ void live_destroy(struct live *live)
 bool live_set_policy(struct live *live, struct policy *policy, struct error *error)
 {
     wake(live);
+    policy->volumes_bind_at_once = live->dry_run != NULL;
     return engine_set_policy(live->engine, policy, error);
 }
 

@@ -11,6 +11,7 @@
 #include "engine/engine.h"
 #include "kube/lease.h"
 #include "kube/writer.h"
+#include "live/dry_run.h"
 #include "model/activity.h"
 
 struct live;
@@ -25,6 +26,8 @@ struct live_options {
     const struct territory *territory;
     void (*on_refused)(void *context, const char *cause);
     void *context;
+    /* Borrowed; NULL for a real run. With it nothing is written, so there must be no Lease. */
+    const struct dry_run *dry_run;
 };
 
 /* Copies the options. */

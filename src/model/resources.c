@@ -54,6 +54,17 @@ static int compare_names(const void *a, const void *b)
     return strcmp(((const struct amount *)a)->name, ((const struct amount *)b)->name);
 }
 
+struct resources resources_copy(struct arena *arena, const struct resources *resources)
+{
+    struct resources copy;
+
+    arena_slice(arena, &copy, resources->count);
+    for (size_t i = 0; i < copy.count; i++)
+        copy.items[i] = (struct amount){arena_retain(arena, resources->items[i].name),
+                                        resources->items[i].value};
+    return copy;
+}
+
 void resources_sort(struct resources *resources)
 {
     vector_sort(resources, compare_names);

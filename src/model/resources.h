@@ -30,6 +30,8 @@ int64_t resources_get(const struct resources *resources, atom name);
 /* Sets one amount, keeping the order. For building short lists: an insertion copies the list. */
 void resources_set(struct resources *resources, struct arena *arena, const char *name,
                    int64_t value);
+/* The arena holds the names of the copy. */
+struct resources resources_copy(struct arena *arena, const struct resources *resources);
 void resources_sort(struct resources *resources);
 bool resources_equal(const struct resources *a, const struct resources *b);
 

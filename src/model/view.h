@@ -3,8 +3,8 @@
  * points to, which are valid until the next event is applied. */
 #pragma once
 
+#include "model/explanation.h"
 #include "model/pod.h"
-#include "model/reason.h"
 
 /* Since the start, which is not counted. */
 struct reload_counts {
@@ -15,6 +15,7 @@ struct reload_counts {
 /* Of a running instance. */
 struct run_status {
     bool leading;
+    bool dry_run;
     uint64_t steps;
 };
 
@@ -48,27 +49,6 @@ struct node_view {
 struct node_views {
     struct node_view *items;
     size_t count;
-};
-
-struct plugin_score {
-    const char *plugin;
-    double score; /* weighted */
-};
-
-struct node_verdict {
-    const char *name;
-    bool feasible;
-    double total;
-    SLICE(struct plugin_score) scores; /* if feasible; a plugin with nothing to say is left out */
-    SLICE(const char *) reasons;       /* if not: those of the first filter that failed */
-};
-
-struct explanation {
-    const char *node;                 /* where the pod is or would go; NULL if it waits */
-    enum reason reason;               /* if it waits */
-    const char *message;              /* "" unless it waits */
-    const char *preemption;           /* why evicting would or wouldn't help it; may be NULL */
-    SLICE(struct node_verdict) nodes; /* empty if the cause has nothing to do with nodes */
 };
 
 struct queue_view {

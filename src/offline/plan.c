@@ -233,11 +233,15 @@ static bool share_a_gang(const struct pod_record *a, const struct pod_record *b)
 
 static void gather_victims(struct plan *plan)
 {
+    struct explanation *explanation = &plan->explanation;
+
+    explanation->victims.items =
+        arena_alloc(&plan->arena, plan->evicted.count, sizeof(struct eviction_view));
     VECTOR_EACH (victim, &plan->evicted) {
         const struct pod_record *claimant = (*victim)->claimant;
 
         if (claimant && (claimant == plan->explained || share_a_gang(claimant, plan->explained)))
-            vector_push(&plan->victims, *victim);
+            explanation->victims.items[explanation->victims.count++] = eviction_of(*victim);
     }
 }
 
@@ -250,9 +254,12 @@ static void finish_explanation(struct plan *plan, const char *uid, const char *s
         engine_explain(plan->engine, uid, &plan->arena, explanation);
         break;
     case OUTCOME_BOUND:
-        *explanation = (struct explanation){.node = plan->explained->node, .message = ""};
+        *explanation = (struct explanation){
+            .state = STATE_BOUND, .node = plan->explained->node, .message = ""};
         break;
     case OUTCOME_EVICTED:
+        explanation->state = STATE_EVICTED;
+        explanation->eviction = eviction_of(plan->explained);
         explanation->message = plan->explained->message;
         break;
     case OUTCOME_FINISHED:
@@ -269,6 +276,9 @@ static void finish_explanation(struct plan *plan, const char *uid, const char *s
     case OUTCOME_COUNT:
         break;
     }
+    explanation->pod = plan->explained->id;
+    explanation->gang = plan->explained->gang;
+    explanation->request = plan->explained->shape->request;
 }
 
 static bool decide_and_explain(struct plan *plan, const char *id, millis now, struct error *error)
@@ -340,7 +350,6 @@ void plan_free(struct plan *plan)
     manifests_free(&plan->manifests);
     vector_free(&plan->placed);
     vector_free(&plan->evicted);
-    vector_free(&plan->victims);
     arena_free(&plan->arena);
     free(plan);
 }

@@ -23,10 +23,16 @@ struct plan {
     /* If the request named a pod. */
     const struct pod_record *explained;
     struct explanation explanation;
-    struct pod_records victims; /* those evicted for it, or for its gang */
 };
 
 /* NULL if the input is bad, or lacks the pod to be explained. */
 struct plan *plan_create(const struct plan_request *request, struct error *error);
 /* Accepts NULL. */
 void plan_free(struct plan *plan);
+
+/* For a record whose outcome is OUTCOME_EVICTED. */
+static inline struct eviction_view eviction_of(const struct pod_record *victim)
+{
+    return (struct eviction_view){victim->id, victim->claimant ? victim->claimant->id : NULL,
+                                  victim->node, victim->message};
+}

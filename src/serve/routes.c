@@ -1,6 +1,7 @@
 #include "serve/routes.h"
 
 #include "codec/json_writer.h"
+#include "serve/explain.h"
 #include "serve/health.h"
 #include "serve/metrics.h"
 
@@ -16,6 +17,7 @@ static const struct route metrics_routes[] = {{"/metrics", route_metrics, .open 
 static const struct route *const tables[] = {
     health_routes,
     metrics_routes,
+    explain_routes,
 };
 
 void reply_error(struct http_reply *reply, int status, const char *format, ...)

@@ -8,7 +8,7 @@
 /* All borrowed. */
 struct site {
     struct loop *loop;
-    const struct engine *engine;     /* NULL until the configuration has been read */
+    struct engine *engine;           /* NULL until the configuration has been read */
     const struct run_status *status; /* likewise */
     const struct reload_counts *reloads;
     bool (*is_ready)(void *context);
