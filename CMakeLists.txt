@@ -34,9 +34,15 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
                   libcurl openssl libevent simdjson yaml-0.1 libxxhash re2 zlib)
 
+file(GLOB page_files CONFIGURE_DEPENDS web/*.html web/*.css web/*.js web/*.svg)
+add_custom_command(OUTPUT page_files.c
+                   COMMAND ${CMAKE_COMMAND} -DOUTPUT=page_files.c "-DFILES=${page_files}"
+                           -P ${PROJECT_SOURCE_DIR}/web/embed.cmake
+                   DEPENDS ${page_files} web/embed.cmake VERBATIM)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "src/cli/main\\.c$")
-add_library(berth_core STATIC ${sources})
+add_library(berth_core STATIC ${sources} page_files.c)
 target_include_directories(berth_core PUBLIC src)
 target_link_libraries(berth_core PUBLIC PkgConfig::LIBRARIES m)
 

@@ -18,7 +18,7 @@ STRICT = -DCMAKE_BUILD_TYPE=Release -DBERTH_WERROR=ON -DBERTH_TESTS=ON
 FUZZED = -DBERTH_SANITIZE=ON -DBERTH_FUZZ=ON -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++
 PYTEST = BERTH="$(CURDIR)/build/sanitized/berth" scripts/python -m pytest -q $(ARGS)
 
-.PHONY: berth demo sanitized test test-unit test-cli test-e2e test-differential differential simulate faults fuzz lint format bench clean
+.PHONY: berth demo sanitized test test-unit test-cli test-e2e test-browser test-differential differential simulate faults fuzz lint format bench clean
 .NOTPARALLEL:
 
 berth:
@@ -28,7 +28,7 @@ berth:
 demo: berth
 	@scripts/dependencies harness
 	@if scripts/control-plane etcd kube-apiserver; then \
-	    $(PYTHON_RUN) scripts/demo.py examples/gpu-cluster; \
+	    $(PYTHON_RUN) scripts/demo.py examples/gpu-cluster $(if $(filter-out 0,$(STAY)),--stay); \
 	else \
 	    echo "There is no control plane to be had, so this is the same example with no cluster:"; \
 	    echo "$$ build/berth plan -f examples/gpu-cluster"; \
@@ -39,7 +39,7 @@ sanitized:
 	@scripts/dependencies build harness test
 	$(call build,sanitized,$(SANITIZED),all)
 
-test: test-unit test-cli test-e2e test-differential
+test: test-unit test-cli test-e2e test-browser test-differential
 
 test-unit: sanitized
 	@ctest --test-dir build/sanitized --parallel $(JOBS) --output-on-failure --no-tests=error
@@ -50,6 +50,11 @@ test-cli: sanitized
 test-e2e: sanitized
 	@scripts/control-plane
 	@$(PYTEST) tests/e2e
+
+test-browser: sanitized
+	@scripts/dependencies browser
+	@scripts/control-plane etcd kube-apiserver
+	@$(PYTEST) tests/browser
 
 test-differential: sanitized
 	@scripts/control-plane etcd kube-apiserver kube-scheduler

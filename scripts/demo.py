@@ -1,9 +1,11 @@
 """Runs berth on a real API server with the manifests of one folder, and shows what it did."""
 
+import argparse
 import signal
 import sys
 import tempfile
 import textwrap
+import time
 from collections import Counter
 from pathlib import Path
 from typing import Iterator
@@ -16,6 +18,7 @@ from harness.objects import GPU
 
 WORKLOAD = "demo/workload"
 WIDTH = 100
+TURN_SECONDS = 20
 USED, FREE = ("█", "·") if sys.stdout.encoding.lower() == "utf-8" else ("#", ".")
 
 
@@ -33,10 +36,10 @@ def pods_of(workload: Object) -> Iterator[Object]:
         }
 
 
-def load(cluster: Cluster, folder: Path) -> None:
+def objects_in(folder: Path) -> Iterator[Object]:
     for path in sorted(folder.glob("*.yaml")):
         for item in yaml.safe_load_all(path.read_text()):
-            cluster.create(*(pods_of(item) if item["kind"] in ("Deployment", "Job") else [item]))
+            yield from pods_of(item) if item["kind"] in ("Deployment", "Job") else [item]
 
 
 def workload_of(pod: Object) -> str:
@@ -73,12 +76,36 @@ def finish_workload(cluster: Cluster, name: str) -> None:
     wait_until(lambda: all(map(node_of, cluster.api.items("Pod"))), "the other gang to start")
 
 
-def main(example: Path) -> None:
+def submit_again(cluster: Cluster, example: Path, name: str) -> None:
+    for pod in cluster.api.items("Pod", labelSelector=f"{WORKLOAD}={name}"):
+        cluster.delete_pod(pod["metadata"]["name"])
+    for item in objects_in(example):
+        if item["kind"] == "Pod" and workload_of(item) == name:
+            cluster.api.create(item)
+
+
+def keep_busy(cluster: Cluster, example: Path) -> None:
+    """Gives the page something to show, until the user interrupts."""
+
+    def announce(news: str) -> None:
+        print(f"  {time.strftime('%H:%M:%S')}  {news}", flush=True)
+        time.sleep(TURN_SECONDS)
+
+    while True:
+        submit_again(cluster, example, "pretrain")
+        announce("pretrain is submitted again, and evicts evaluate")
+        submit_again(cluster, example, "evaluate")
+        announce("evaluate's pods end, so pretrain starts; evaluate is submitted again, and waits")
+        finish_workload(cluster, "pretrain")
+        announce("pretrain finishes, and evaluate starts")
+
+
+def main(example: Path, stay: bool) -> None:
     print("Starting etcd and kube-apiserver on loopback", flush=True)
     with tempfile.TemporaryDirectory(prefix="berth-demo-") as name:
         with ControlPlane(Path(name)) as plane:
             cluster = Cluster(plane.api)
-            load(cluster, example)
+            cluster.create(*objects_in(example))
             nodes, pods = len(plane.api.items("Node")), len(plane.api.items("Pod"))
             print(f"Loaded {nodes} nodes and {pods} pods from {example}")
 
@@ -91,14 +118,22 @@ def main(example: Path) -> None:
                 print("\npretrain finishes, and all of evaluate starts", flush=True)
                 finish_workload(cluster, "pretrain")
                 show(cluster)
+                if stay:
+                    print(f"\nThe page is at {berth.url}/ until you press Ctrl-C.", flush=True)
+                    keep_busy(cluster, example)
             finally:
                 berth.finish()
     print(f"\nStopped and cleaned up. With no cluster: build/berth plan -f {example}")
+    print("To look at berth's page: make demo STAY=1")
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("example", type=Path)
+    parser.add_argument("--stay", action="store_true", help="stay up, and print the page's address")
+    arguments = parser.parse_args()
     try:
-        main(Path(sys.argv[1]))
+        main(arguments.example, arguments.stay)
     except KeyboardInterrupt:
         print("\nInterrupted. Stopped and cleaned up.", file=sys.stderr)
         sys.exit(128 + signal.SIGINT)

@@ -39,7 +39,8 @@ export async function get(path, query = {}) {
       return body;
     }
     const cause = (body && body.error) || `no usable answer (status ${response.status})`;
-    if (response.status !== 401 && response.status !== 403) {
+    const wantsToken = response.status === 401 || (response.status === 403 && token);
+    if (!wantsToken) {
       throw new ApiError(response.status, cause);
     }
     if (token === storedToken()) {
@@ -86,10 +87,12 @@ export async function getAll(list, query = {}) {
  * @param {string | null} token
  */
 function send(url, token) {
+  const deadline = new AbortController();
+  setTimeout(() => deadline.abort(), TIMEOUT_MS);
   return fetch(url, {
     headers: token ? { Authorization: `Bearer ${token}` } : {},
     cache: "no-store",
-    signal: AbortSignal.timeout(TIMEOUT_MS),
+    signal: deadline.signal,
   }).catch(() => {
     throw new ApiError(0, "berth does not answer");
   });

@@ -72,7 +72,9 @@ export function describeJob(job, detail) {
  * @returns {[string, Child | undefined][]}
  */
 function explain({ cause, message, nearestMiss, position, preemption, nodes }) {
-  const place = position && `${format.amountOf("", position.place, position.of)} in ${position.queue}`;
+  const place =
+    position &&
+    `${format.number(position.place)} of ${format.number(position.of)} in ${position.queue}`;
   return [
     ["Cause", cause && badge(format.words(cause), "waiting")],
     ["Nearest miss", nearestMiss && element("strong", {}, nearestMiss)],

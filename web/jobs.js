@@ -142,12 +142,12 @@ function showTable() {
 function jobRows(job) {
   const isOpen = job.id === chosen("job");
   const explanation = isOpen && describeJob(job, detail && detail.id === job.id ? detail : null);
+  const wholeRow = { class: "explanation", colspan: COLUMNS.length };
   return element(
     "tbody",
     { "data-key": job.id, class: isOpen ? "opened" : null },
     element("tr", { class: "job", "data-job": job.id }, ...jobCells(job, isOpen)),
-    explanation &&
-      element("tr", {}, element("td", { class: "explanation", colspan: COLUMNS.length }, explanation)),
+    explanation && element("tr", {}, element("td", wholeRow, explanation)),
   );
 }
 

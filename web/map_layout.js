@@ -10,7 +10,7 @@ const BLOCK_GAP = 14;
 const NARROWEST_BLOCK = 96;
 const COMFORTABLE_HEIGHT = 300;
 /** From one cell to the next, in pixels. The largest that keeps the map comfortable is taken. */
-const PITCHES = [44, 34, 28, 24, 20, 17, 14, 12, 10, 8];
+const PITCHES = [44, 34, 28, 24, 20, 17, 14, 12, 10, 8, 6];
 
 const { compare } = new Intl.Collator("en", { numeric: true });
 
@@ -36,8 +36,7 @@ export function groupNodes(nodes) {
  */
 export function layOut(groups, width) {
   const mostAcross = Math.max(Math.floor((width + BLOCK_GAP) / (NARROWEST_BLOCK + BLOCK_GAP)), 1);
-  const rows = Math.ceil(groups.length / mostAcross);
-  const across = rows > 0 ? Math.ceil(groups.length / rows) : 1;
+  const across = evenly(groups.length, mostAcross);
   const stride = Math.floor((width + BLOCK_GAP) / across);
 
   let layout = place(groups, across, stride, PITCHES[0]);
@@ -48,6 +47,15 @@ export function layOut(groups, width) {
 }
 
 /**
+ * How many to put in a row, so that the rows are few and the last is as full as it can be.
+ * @param {number} count
+ * @param {number} most
+ */
+function evenly(count, most) {
+  return count > 0 ? Math.ceil(count / Math.ceil(count / most)) : 1;
+}
+
+/**
  * @param {[string, ClusterNode[]][]} groups
  * @param {number} across Blocks in a row.
  * @param {number} stride From one block to the next.
@@ -55,10 +63,12 @@ export function layOut(groups, width) {
  * @returns {Layout}
  */
 function place(groups, across, stride, pitch) {
-  const columns = Math.max(Math.floor((stride - BLOCK_GAP) / pitch), 1);
+  const width = stride - BLOCK_GAP;
+  const mostColumns = Math.max(Math.floor(width / pitch), 1);
   let top = 0;
   let height = 0;
   const blocks = groups.map(([name, nodes], index) => {
+    const columns = evenly(nodes.length, mostColumns);
     const left = (index % across) * stride;
     if (index > 0 && left === 0) {
       top = height + BLOCK_GAP / 2;
@@ -69,7 +79,7 @@ function place(groups, across, stride, pitch) {
       y: top + TITLE_HEIGHT + Math.floor(rank / columns) * pitch,
     }));
     height = Math.max(height, cells[cells.length - 1].y + pitch);
-    return { name, x: left, y: top, width: columns * pitch, cells };
+    return { name, x: left, y: top, width, cells };
   });
   return { blocks, cells: blocks.flatMap((block) => block.cells), pitch, height };
 }
@@ -80,7 +90,9 @@ function place(groups, across, stride, pitch) {
  * @param {number} y
  */
 export function cellAt({ cells, pitch }, x, y) {
-  return cells.find((cell) => x >= cell.x && x < cell.x + pitch && y >= cell.y && y < cell.y + pitch);
+  /** @param {number} offset */
+  const isWithin = (offset) => offset >= 0 && offset < pitch;
+  return cells.find((cell) => isWithin(x - cell.x) && isWithin(y - cell.y));
 }
 
 /**
@@ -125,5 +137,6 @@ export function cellAfterKey({ blocks, cells }, from, key) {
 function nearest(cells, from) {
   /** @param {Cell} cell Straying sideways counts for more, so that a move keeps its column. */
   const distance = (cell) => Math.abs(cell.y - from.y) + 4 * Math.abs(cell.x - from.x);
-  return cells.reduce((best, cell) => (distance(cell) < distance(best) ? cell : best), cells[0] || from);
+  const first = cells[0] || from;
+  return cells.reduce((best, cell) => (distance(cell) < distance(best) ? cell : best), first);
 }

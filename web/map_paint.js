@@ -85,7 +85,8 @@ function mix(from, to, share) {
  */
 function paintTitle(context, block, { resource, nameless }, palette) {
   /** @param {"used" | "allocatable"} field */
-  const sum = (field) => block.cells.reduce((all, { node }) => all + (node[field][resource] || 0), 0);
+  const sum = (field) =>
+    block.cells.reduce((all, { node }) => all + (node[field][resource] || 0), 0);
   const usage = sum("allocatable") > 0 ? percent(sum("used"), sum("allocatable")) : "";
   const baseline = block.y + 13;
 
@@ -129,6 +130,15 @@ function paintCell(context, { node, x, y }, { layout, resource, marked }, palett
     context.lineWidth = width;
     context.strokeRect(x + edge, y + edge, size - 2 * edge, size - 2 * edge);
   };
+  /** @type {(colour: string, width: number) => void} */
+  const slash = (colour, width) => {
+    context.strokeStyle = colour;
+    context.lineWidth = width;
+    context.beginPath();
+    context.moveTo(x + 1, y + size - 1);
+    context.lineTo(x + size - 1, y + 1);
+    context.stroke();
+  };
 
   if (node.allocatable[resource] > 0) {
     const share = (node.used[resource] || 0) / node.allocatable[resource];
@@ -138,15 +148,12 @@ function paintCell(context, { node, x, y }, { layout, resource, marked }, palett
     outline(palette.line, 1);
   }
   if (node.unschedulable) {
-    context.strokeStyle = palette.cordoned;
-    context.lineWidth = 1.5;
-    context.beginPath();
-    context.moveTo(x + 1, y + size - 1);
-    context.lineTo(x + size - 1, y + 1);
-    context.stroke();
+    // The wider line sets the mark off from any shade.
+    slash(palette.panel, size / 4);
+    slash(palette.cordoned, 1.5);
   }
   if (node.reserved) {
-    outline(palette.reserved, 2);
+    outline(palette.reserved, size > 8 ? 2 : 1.5);
   }
   if (marked.includes(node.name)) {
     outline(palette.text, 2);

@@ -53,9 +53,10 @@ function describe(node, pods) {
   const usage = Object.keys(node.allocatable)
     .filter((resource) => node.allocatable[resource] > 0)
     .map((resource) => [resource, usageOf(node, resource)]);
+  const names = pods.items.map((pod) => `${pod.namespace}/${pod.name}`);
   return facts([
     ...usage,
-    ["Runs", chips(pods.items.map((pod) => `${pod.namespace}/${pod.name}`), pods.total) || "Nothing"],
+    ["Runs", chips(names, pods.total) || "Nothing"],
     ["Labels", chips(Object.entries(node.labels || {}).map((pair) => pair.join("=")))],
   ]);
 }

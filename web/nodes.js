@@ -103,9 +103,10 @@ class HeatMap {
  */
 function readout(node, resource) {
   const total = node.allocatable[resource];
+  const usage = total > 0 ? format.amountOf(resource, node.used[resource] || 0, total) : "no";
   const notes = [
     node.group,
-    total > 0 ? `${format.amountOf(resource, node.used[resource] || 0, total)} ${resource}` : `no ${resource}`,
+    `${usage} ${resource}`,
     node.reserved && "reserved",
     node.unschedulable && "cordoned",
   ];

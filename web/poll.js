@@ -48,7 +48,12 @@ export function poll(intervalMs, load, show) {
       problems.set(refresh, error instanceof Error ? error.message : String(error));
     }
     showProblems();
-    const rest = Math.min(REST_FACTOR * (performance.now() - started), LONGEST_REST_MS);
+    scheduleNext(performance.now() - started);
+  }
+
+  /** @param {number} tookMs */
+  function scheduleNext(tookMs) {
+    const rest = Math.min(REST_FACTOR * tookMs, LONGEST_REST_MS);
     timer = setTimeout(() => {
       due.add(refresh);
       runDue();

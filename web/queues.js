@@ -77,7 +77,8 @@ function row(queue, cluster) {
     "aria-label": `Queues in ${queue.path}`,
   });
   // Whatever limits the queue is shown too, since it may be why the queue's jobs wait.
-  const resources = new Set([cluster.resource(), ...Object.keys({ ...queue.guaranteed, ...queue.maximum })]);
+  const limited = Object.keys({ ...queue.guaranteed, ...queue.maximum });
+  const resources = new Set([cluster.resource(), ...limited]);
 
   return element(
     "li",
@@ -90,6 +91,7 @@ function row(queue, cluster) {
 
 /** @param {Queue} queue */
 function title(queue) {
+  const waiting = `${format.counted(queue.waitingPods, "pod")} waiting`;
   const chooser = element(
     "button",
     {
@@ -106,7 +108,7 @@ function title(queue) {
     { class: "line" },
     chooser,
     queue.draining && badge("Draining", "bad"),
-    queue.waitingPods > 0 && badge(`${format.counted(queue.waitingPods, "pod")} waiting`, "waiting"),
+    queue.waitingPods > 0 && badge(waiting, "waiting"),
     element("span", { class: "end" }, format.counted(queue.runningJobs, "job")),
   );
 }

@@ -60,7 +60,7 @@ function resourceTile(summary, resource) {
   const used = summary.used[resource] || 0;
   const scale = summary.capacity[resource];
   const note = format.amountOf(resource, used, scale);
-  return tile(resource, format.percent(used, scale), note, { bar: meter({ scale, used }) });
+  return tile(resource, format.percent(used, scale), note, { beside: meter({ scale, used }) });
 }
 
 /** @param {Summary} summary */
@@ -70,14 +70,15 @@ function podTiles({ pods, waitingByReason, oldestWaitSeconds, binds, evictions }
     .sort(([, a], [, b]) => b - a)
     .map(([reason, count]) => `${format.number(count)} ${format.words(reason).toLowerCase()}`);
   const anyWaits = pods.waiting > 0;
+  const longest = `longest ${format.duration(oldestWaitSeconds)}`;
   const activity = `${format.counted(binds, "bind")}, ${format.counted(evictions, "eviction")}`;
 
   return [
     tile("Bound pods", format.number(pods.bound), activity),
     tile("Waiting pods", format.number(pods.waiting), reasons.join(", "), {
+      beside: anyWaits && element("p", { class: "muted" }, longest),
       tone: anyWaits ? "waiting" : "",
     }),
-    tile("Longest wait", anyWaits ? format.duration(oldestWaitSeconds) : "None", ""),
   ];
 }
 
@@ -85,14 +86,14 @@ function podTiles({ pods, waitingByReason, oldestWaitSeconds, binds, evictions }
  * @param {string} title
  * @param {string} figure
  * @param {string} note
- * @param {{bar?: Element | null, tone?: string}} extras
+ * @param {{beside?: Element | false, tone?: string}} extras
  */
-function tile(title, figure, note, { bar = null, tone = "" } = {}) {
+function tile(title, figure, note, { beside = false, tone = "" } = {}) {
   return element(
     "div",
     { class: `tile ${tone}`, "data-key": title },
     element("h2", { class: "clipped" }, title),
-    element("div", { class: "reading" }, element("p", { class: "figure" }, figure), bar),
+    element("div", { class: "reading" }, element("p", { class: "figure" }, figure), beside),
     element("p", { class: "muted clipped", title: note }, note),
   );
 }

@@ -4,6 +4,7 @@
 #include "serve/explain.h"
 #include "serve/health.h"
 #include "serve/metrics.h"
+#include "serve/page.h"
 
 static void route_metrics(const struct site *site, const struct request *request,
                           struct http_reply *reply)
@@ -18,6 +19,7 @@ static const struct route *const tables[] = {
     health_routes,
     metrics_routes,
     explain_routes,
+    page_routes,
 };
 
 void reply_error(struct http_reply *reply, int status, const char *format, ...)
