@@ -151,6 +151,11 @@ static bool is_utf8(const char *text)
 
 static bool check_row(const struct csv_row *row, struct error *error)
 {
+    /* No object's name has a capital letter. */
+    static const char *const totals[] = {"Total", "TOTAL", "Totals", "Grand Total", "Sum", NULL};
+
+    if (string_listed(csv_record_cell(&row->record, 0), totals))
+        return error_set(error, "%u: this is a row of totals; remove it", row->record.line);
     /* Some cell has been cut in two, and those after it are in the wrong columns. */
     if (row->record.starts.count > row->header.starts.count)
         return error_set(error,

@@ -175,6 +175,23 @@ static bool read_documents(struct reading *reading, struct error *error)
     return yaml_read(text + rest, reading->length - rest, rest_line, &relay, error);
 }
 
+/* Text pasted from a web page has them, and YAML then takes "key: value" for one word, which can
+ * lead to any error at all. */
+static void mention_no_break_space(const struct source *source, struct error *error)
+{
+    static const char mark[] = ":\u00a0";
+    const char *found = memmem(source->bytes, source->length, mark, strlen(mark));
+    struct error cause = *error;
+    uint32_t line = 1;
+
+    if (!found)
+        return;
+    for (const char *at = source->bytes; at < found; at++)
+        line += *at == '\n';
+    error_set(error, "%s; on line %u, a colon is followed by a no-break space (U+00A0)",
+              cause.message, line);
+}
+
 static bool read_source(struct source *source, const struct document_visitor *visitor,
                         struct error *error)
 {
@@ -184,6 +201,8 @@ static bool read_source(struct source *source, const struct document_visitor *vi
     struct reading reading = {.visitor = visitor, .text = source->bytes, .length = source->length};
     bool ok = read_documents(&reading, error);
 
+    if (!ok)
+        mention_no_break_space(source, error);
     arena_free(&reading.arena);
     arena_free(&reading.item_arena);
     vector_free(&reading.outline.items);

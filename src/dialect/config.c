@@ -178,18 +178,6 @@ static bool read_data(struct reading *reading, const struct value *data, struct 
     return true;
 }
 
-/* Text pasted from a web page has them, and YAML then takes "key: value" for one word. */
-static bool has_no_break_space(const struct value *document)
-{
-    static const char mark[] = ":\u00A0";
-
-    VALUE_EACH (member, document) {
-        if (member->key && strstr(member->key, mark))
-            return true;
-    }
-    return document->text && strstr(document->text, mark);
-}
-
 static bool read_document(void *context, const struct value *document, struct error *error)
 {
     struct reading *reading = context;
@@ -200,8 +188,6 @@ static bool read_document(void *context, const struct value *document, struct er
 
     if (find_format(document))
         return read_known_document(reading, document, error);
-    if (has_no_break_space(document))
-        return value_fail(document, error, "a colon is followed by a no-break space (U+00A0)");
     if (kind && !is_map)
         return fail_unknown(kind, "this kind is not configuration", error);
     if (document->type == VALUE_OBJECT && !read_data(reading, is_map ? data : document, error))

@@ -1,10 +1,13 @@
-/* The input as a CSV file, and each of its lines as a quantity, a time, a duration, a URL and
- * base64. What berth prints of a value must read back as that value. */
+/* The input as a CSV file, and each of its lines as a quantity, a time, a duration, a URL,
+ * base64, a label selector and a Lease's bulletin. What berth prints of a value must read back as
+ * that value. */
 #include <inttypes.h>
 
 #include "codec/binary.h"
 #include "codec/csv.h"
 #include "codec/time.h"
+#include "dialect/berth/instances.h"
+#include "dialect/kubernetes/selector_text.h"
 #include "model/quantity.h"
 #include "net/url.h"
 #include "support/fuzz.h"
@@ -105,6 +108,33 @@ static void check_packed(const char *text, struct arena *arena)
     REQUIRE(!plain || strlen(plain) <= longest, "gzip unpacked past its limit");
 }
 
+static void check_selector(const char *text, struct arena *arena)
+{
+    struct territory first;
+    struct territory second;
+    struct error error;
+
+    if (!territory_parse(text, arena, &first, &error))
+        return;
+    REQUIRE(territory_parse(first.text, arena, &second, &error), "%s: %s", first.text,
+            error.message);
+    require_same("a selector read back as", second.text, first.text);
+}
+
+static void check_bulletin(const char *text, struct arena *arena)
+{
+    struct bulletin bulletin = bulletin_read(arena, text);
+    struct text first = {0};
+    struct text second = {0};
+
+    bulletin_write(&first, &bulletin);
+    bulletin = bulletin_read(arena, first.bytes);
+    bulletin_write(&second, &bulletin);
+    require_same("a bulletin read back as", second.bytes, first.bytes);
+    text_free(&first);
+    text_free(&second);
+}
+
 void fuzz_one(const char *bytes, size_t length)
 {
     struct arena arena = {0};
@@ -119,6 +149,9 @@ void fuzz_one(const char *bytes, size_t length)
         check_times(line);
         check_url(line, rest, &arena);
         check_packed(line, &arena);
+        check_selector(line, &arena);
+        if (*line == '{')
+            check_bulletin(line, &arena);
     }
     arena_free(&arena);
 }

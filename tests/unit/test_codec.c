@@ -62,6 +62,9 @@ static void test_documents(void **state)
         {"{\"a\":1,\n\"a\":2}", "f:2: a: this key is already set on line 1"},
         {"a:\n\tb: 1", "f:2: invalid syntax: indent with spaces, not tabs"},
         {"```yaml\na: 1", "f:1: invalid syntax: a stray ` (is this Markdown?)"},
+        {"a:\u00a01\nb: 2", "1 'a:\u00a01 b';"
+                            "f:2: invalid syntax: mapping values are not allowed in this context; "
+                            "on line 1, a colon is followed by a no-break space (U+00A0)"},
         {"a: &a [*a]", "f:1: *a names no earlier anchor"},
         {"a: {<<: 1}", "f:1: <<: only mappings can be merged with <<"},
         {"a: 1\nb: {{ .Values.b }}",

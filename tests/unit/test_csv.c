@@ -87,6 +87,7 @@ static void test_layouts(void **state)
         {"name\n\"a\n\"b\"\n", "f:2: a quoted cell goes on after its closing quote on line 3; "
                                "write a quote inside it as \"\""},
         {"name\ncaf\xe9\n", "f:2: name: \"caf\\xe9\" is not UTF-8; save the file as UTF-8"},
+        {"name\ntotal\nTotal\n", "2 total -1;f:3: this is a row of totals; remove it"},
         {"name\nrefuse\n", "f:2: name: no\\x1b"},
     };
 
