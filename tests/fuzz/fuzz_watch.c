@@ -2,6 +2,7 @@
  * each object must read back from its JSON, and the engine must stay sound on all of them. */
 #include "codec/json.h"
 #include "codec/json_writer.h"
+#include "dialect/berth/explanation.h"
 #include "kube/watch.h"
 #include "support/live_engine.h"
 #include "support/tree_mutator.h"
@@ -15,12 +16,16 @@ static void check_json(const char *written)
 {
     struct arena arena = {0};
     struct text again = {0};
+    struct explanation explanation;
     struct error error;
     const struct value *value = json_parse(&arena, written, strlen(written), &error);
 
     REQUIRE(value, "%s: %s", error.message, written);
     json_value(&(struct json_writer){.out = &again}, NULL, value);
     require_same("JSON read back as", again.bytes, written);
+    /* The other JSON that comes over the network is the answer to `explain --server`. */
+    if (explanation_read(value, &arena, &explanation, &error))
+        explanation_write(&(struct json_writer){.out = &again}, &explanation);
     text_free(&again);
     arena_free(&arena);
 }

@@ -1,6 +1,7 @@
 #include "support/live_engine.h"
 
 #include "codec/json.h"
+#include "dialect/berth/instances.h"
 #include "dialect/config.h"
 #include "support/fuzz.h"
 
@@ -47,6 +48,8 @@ void live_engine_see(struct live_engine *live, const struct value *value, bool d
         REQUIRE(deleted || !event.object || kind->object_kind != OBJECT_POD,
                 "a pod with a name and a UID was left out");
     }
+    if (event.object && event.object->kind == OBJECT_POD)
+        assignment_read((struct pod *)event.object, value);
     if (event.object)
         engine_apply(live->engine, &event, live->now);
 }

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "cli/explain_output.h"
 #include "cli/plan_output.h"
 #include "codec/json.h"
 #include "support/fuzz.h"
@@ -25,9 +26,9 @@ static void require_plain_lines(const char *output)
 static void print(const struct plan *plan, bool explains, bool as_json)
 {
     if (explains && as_json)
-        print_explanation_json(plan);
+        print_explanation_json(&plan->explanation);
     else if (explains)
-        print_explanation_tables(plan, false);
+        print_explanation_tables(&plan->explanation, false);
     else if (as_json)
         print_plan_json(plan);
     else
