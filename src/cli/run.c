@@ -12,6 +12,7 @@
 #include "live/peers.h"
 #include "live/reload.h"
 #include "serve/routes.h"
+#include "serve/tracing/tracer.h"
 
 #define DEFAULT_LISTEN "127.0.0.1:9080"
 #define LONGEST_LEASE SECONDS(3600)
@@ -60,6 +61,7 @@ struct run {
     struct live *live; /* NULL until the configuration has been read */
     struct findings findings;
     struct dry_run dry_run;
+    struct tracer *tracer; /* NULL unless traces are on */
     bool stopping;
     bool refused;
     struct error error; /* why it ended, unless it was told to */
@@ -209,6 +211,16 @@ static void end_loop(void *context)
     loop_stop(run->loop);
 }
 
+static void send_last_traces(void *context)
+{
+    struct run *run = context;
+
+    if (run->tracer)
+        tracer_stop(run->tracer, end_loop, run);
+    else
+        end_loop(run);
+}
+
 static void on_signal(void *context)
 {
     struct run *run = context;
@@ -220,7 +232,7 @@ static void on_signal(void *context)
     log_info("stopping");
     run->stopping = true;
     if (run->live)
-        live_stop(run->live, end_loop, run);
+        live_stop(run->live, send_last_traces, run);
     else
         end_loop(run);
 }
@@ -276,7 +288,7 @@ static void start_scheduling(void *context)
 {
     struct run *run = context;
     const struct run_options *options = run->options;
-    const struct live_options live = {
+    struct live_options live = {
         .max_in_flight = (size_t)options->max_in_flight,
         .lease_name = options->leader_elect && !options->dry_run ? options->lease_name : NULL,
         .lease_namespace =
@@ -299,8 +311,13 @@ static void start_scheduling(void *context)
     }
     log_start(run, &policy->scheduler_names);
     run->site.engine = run->engine;
+    run->tracer = options->dry_run ? NULL : tracer_create(run->loop, run->engine);
+    live.witness = tracer_witness(run->tracer);
     run->live = live_start(run->client, run->engine, &live);
     run->site.status = live_status(run->live);
+    run->site.activity = live_activity(run->live);
+    run->site.writer = live_writer(run->live);
+    run->site.tracer = run->tracer;
     reloader_drive(run->reloader, run->live, run->config->namespace);
 }
 
@@ -376,6 +393,7 @@ static int run_with(const struct run_options *options)
     http_server_destroy(run.server);
     reloader_destroy(run.reloader);
     live_destroy(run.live);
+    tracer_destroy(run.tracer);
     engine_destroy(run.engine);
     kube_client_destroy(run.client);
     kube_config_free(run.config);

@@ -96,6 +96,9 @@ bool engine_has_told(const struct engine *engine, const char *pod_uid);
  * only its node. False if the engine has no such pod. */
 bool engine_explain(struct engine *engine, const char *pod_uid, struct arena *arena,
                     struct explanation *out);
+/* False unless the pod waits, or has room and is not yet known to be bound. */
+bool engine_view_progress(const struct engine *engine, const char *pod_uid,
+                          struct progress_view *out);
 /* Asks for *out to be filled in at the moment that a step places this pod, with the scores that
  * chose its node. All three are borrowed until then. One pod at a time. */
 void engine_trace(struct engine *engine, const char *pod_uid, struct arena *arena,

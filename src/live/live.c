@@ -31,6 +31,7 @@ struct live {
     millis next_tidy;
     struct run_status status;
     const struct dry_run *dry_run; /* may be NULL */
+    const struct witness *witness; /* may be NULL */
 
     struct lease *lease; /* NULL with no election, when it always leads */
     enum lease_role role;
@@ -66,6 +67,8 @@ static void apply(void *context, const struct event *event)
 
     if (live->dry_run)
         dry_run_note_event(live->dry_run, live->engine, event);
+    if (live->witness)
+        live->witness->on_event(live->witness->context, event);
     engine_apply(live->engine, event, loop_now(live->loop));
     wake(live);
 }
@@ -98,6 +101,8 @@ static void decide(struct live *live)
 
     live->status.steps++;
     histogram_add(&live->outlet.activity.steps, ended - began);
+    if (live->witness)
+        live->witness->on_step(live->witness->context, &live->effects, began, ended);
     VECTOR_EACH (effect, &live->effects.list)
         carry_out(live, effect);
     /* An effect that needed no write brings no answer to prompt the next step. */
@@ -173,6 +178,8 @@ static void start_sources(struct live *live)
 /* What it had decided and not seen written means nothing once another has led. */
 static void forget_term(struct live *live)
 {
+    if (live->witness)
+        live->witness->on_reset(live->witness->context);
     writer_abandon(live->outlet.writer);
     sources_destroy(live->sources);
     engine_reset(live->engine);
@@ -191,6 +198,7 @@ static void on_role(void *context, enum lease_role role)
 
     live->role = role;
     live->status.leading = role == LEASE_LEADING;
+    live->status.terms += role == LEASE_LEADING;
     live->outlet.standing_by = role == LEASE_STANDING_BY || live->dry_run;
     if (!live->sources) {
         start_sources(live); /* lists that begin now have nothing to catch up with */
@@ -265,6 +273,7 @@ struct live *live_start(struct kube_client *client, struct engine *engine,
         .outlet = {writer_create(client, options->max_in_flight, wake, live), apply, live},
         .step = timer_new(loop, step, live),
         .dry_run = options->dry_run,
+        .witness = options->witness,
         .role = LEASE_STANDING_BY,
         .territory = options->territory,
         .on_refused = options->on_refused,

@@ -13,6 +13,7 @@
 #include "kube/writer.h"
 #include "live/dry_run.h"
 #include "model/activity.h"
+#include "model/witness.h"
 
 struct live;
 
@@ -28,6 +29,7 @@ struct live_options {
     void *context;
     /* Borrowed; NULL for a real run. With it nothing is written, so there must be no Lease. */
     const struct dry_run *dry_run;
+    const struct witness *witness; /* borrowed; may be NULL */
 };
 
 /* Copies the options. */

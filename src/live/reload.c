@@ -104,9 +104,11 @@ static void reload(struct reloader *reloader)
 
     if (policy && live_set_policy(reloader->live, policy, &error)) {
         reloader->counts.applied++;
+        reloader->counts.last_rejected = false;
         log_info("reloaded the configuration");
     } else {
         reloader->counts.rejected++;
+        reloader->counts.last_rejected = true;
         report_rejection(reloader, &error);
     }
 }

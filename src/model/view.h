@@ -10,6 +10,7 @@
 struct reload_counts {
     uint64_t applied;
     uint64_t rejected;
+    bool last_rejected;
 };
 
 /* Of a running instance. */
@@ -17,6 +18,7 @@ struct run_status {
     bool leading;
     bool dry_run;
     uint64_t steps;
+    uint64_t terms; /* times that it has begun to lead */
 };
 
 /* Where a walk over a list stands. Ask again with the same page until it is done. A walk meets once
@@ -49,6 +51,13 @@ struct node_view {
 struct node_views {
     struct node_view *items;
     size_t count;
+};
+
+/* Its atoms are valid as an object is. */
+struct progress_view {
+    millis waiting_since;
+    atom gang;  /* may be NULL */
+    atom queue; /* a path; NULL if none takes the pod */
 };
 
 struct queue_view {

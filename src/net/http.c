@@ -41,6 +41,7 @@ struct http_call {
     CURL *easy;
     struct curl_slist *headers;
     struct text body;
+    size_t max_answer;
     millis send_by;
     void (*on_data)(void *context, struct text *body);
     void (*on_done)(void *context, const struct http_response *response);
@@ -62,7 +63,7 @@ static size_t receive(char *bytes, size_t size, size_t count, void *context)
     struct http_call *call = context;
     struct list *unread = &call->client->unread;
 
-    if (call->body.length + size * count > MAX_BODY_BYTES)
+    if (call->body.length + size * count > call->max_answer)
         return 0;
     text_append_bytes(&call->body, bytes, size * count);
     if (call->on_data && !list_holds(unread, &call->link) && status_of(call) == 200) {
@@ -131,6 +132,10 @@ static struct http_call *call_create(struct http_client *client)
     curl_easy_setopt(easy, CURLOPT_CONNECT_TO, client->connect_to);
     curl_easy_setopt(easy, CURLOPT_PROXY, client->proxy);
     curl_easy_setopt(easy, CURLOPT_NOPROXY, "");
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+    /* Otherwise a request that times out while its host is looked up would block the loop. */
+    curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
+#endif
     configure_tls(easy, client->settings);
     return call;
 }
@@ -303,6 +308,8 @@ static void set_request(struct http_call *call, const struct http_request *reque
     text_append(&client->url, client->base_url);
     text_append(&client->url, request->path);
     curl_easy_setopt(call->easy, CURLOPT_URL, client->url.bytes);
+    curl_easy_setopt(call->easy, CURLOPT_POSTFIELDSIZE,
+                     request->body_length ? (long)request->body_length : -1L);
     if (request->body)
         curl_easy_setopt(call->easy, CURLOPT_COPYPOSTFIELDS, request->body);
     else
@@ -333,6 +340,7 @@ struct http_call *http_send(struct http_client *client, const struct http_reques
     call->on_data = request->on_data;
     call->on_done = request->on_done;
     call->context = request->context;
+    call->max_answer = request->max_answer ? request->max_answer : MAX_BODY_BYTES;
     call->send_by = request->send_by;
     call->failure[0] = '\0';
     call->began = call->last_heard = loop_now(client->loop);

@@ -38,6 +38,8 @@ struct http_request {
     const char *path;           /* with its query; it follows the server's prefix */
     const char *const *headers; /* "Name: value", ended by NULL; may be NULL */
     const char *body;           /* may be NULL */
+    size_t body_length;         /* 0 if the body is a string */
+    size_t max_answer;          /* a longer body fails the request; 0 for 1 GiB */
     millis timeout;
     millis send_by;      /* by loop_now: from then on it fails unsent; 0 for no limit */
     bool new_connection; /* for when the kept ones may be dead */

@@ -4,3 +4,6 @@
 #include "serve/routes.h"
 
 void serve_metrics(const struct site *site, struct http_reply *reply);
+
+/* The part that tells of nodes, pods and queues. */
+void metrics_write_cluster(const struct engine *engine, millis now, struct text *out);

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "base/histogram.h"
 #include "base/text.h"
 
 #define PROMETHEUS_CONTENT_TYPE "text/plain; version=0.0.4; charset=utf-8"
@@ -14,6 +15,7 @@
 enum metric_type {
     METRIC_COUNTER,
     METRIC_GAUGE,
+    METRIC_HISTOGRAM,
 };
 
 struct metric_label {
@@ -27,3 +29,9 @@ void metric_begin(struct text *out, const char *name, enum metric_type type, con
 /* The labels end with a zeroed one, and may be NULL. */
 void metric_sample(struct text *out, const char *name, const struct metric_label *labels,
                    double value);
+
+/* Each of these writes a whole metric that has no labels. */
+void metric_counter(struct text *out, const char *name, const char *help, uint64_t count);
+void metric_gauge(struct text *out, const char *name, const char *help, double value);
+void metric_histogram(struct text *out, const char *name, const char *help,
+                      const struct histogram *histogram);

@@ -10,6 +10,9 @@ struct site {
     struct loop *loop;
     struct engine *engine;           /* NULL until the configuration has been read */
     const struct run_status *status; /* likewise */
+    const struct activity *activity; /* likewise */
+    const struct writer *writer;     /* likewise */
+    const struct tracer *tracer;     /* NULL unless traces are on */
     const struct reload_counts *reloads;
     bool (*is_ready)(void *context);
     void *context;
