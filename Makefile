@@ -49,6 +49,8 @@ test-cli: sanitized
 
 test-e2e: sanitized
 	@scripts/control-plane
+	@scripts/promtool --version >/dev/null
+	@scripts/conda-forge opentelemetry opentelemetry-proto >/dev/null
 	@$(PYTEST) tests/e2e
 
 test-browser: sanitized

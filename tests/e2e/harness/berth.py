@@ -46,8 +46,9 @@ class Berth(Process):
         return self.get("/readyz")[0] == 200
 
     def metric(self, name: str) -> float:
-        """The value of a metric that has no labels."""
-        return float(re.findall(rf"^{name} (\S+)$", self.get("/metrics")[1], re.MULTILINE)[0])
+        """The value of a series, named with its labels as /metrics writes them."""
+        pattern = rf"^{re.escape(name)} (\S+)$"
+        return float(re.findall(pattern, self.get("/metrics")[1], re.MULTILINE)[0])
 
     def audit(self) -> None:
         """Has berth recompute every sum in its ledger from nothing."""
