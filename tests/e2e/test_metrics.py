@@ -62,8 +62,9 @@ def test_the_metrics_tell_what_happened(cluster, start_berth, tmp_path):
     cluster.create(queued("excess", "owner", cpu="750m"))
     cluster.wait_unschedulable("excess")
     config.write_text(POLICY + "surprise: 1\n")
-    berth.signal(signal.SIGHUP)
+    berth.send_signal(signal.SIGHUP)
     wait_until(lambda: not berth.metric("berth_config_last_reload_successful"), "the rejection")
+    wait_until(lambda: not berth.metric('berth_writes_pending{lane="bind"}'), "every answer")
 
     text = berth.get("/metrics")[1]
     promtool("check", "metrics", text=text)
