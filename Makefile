@@ -74,7 +74,7 @@ simulate:
 
 faults: berth
 	@scripts/dependencies harness test
-	@scripts/control-plane etcd kube-apiserver
+	@scripts/control-plane etcd kube-apiserver helm
 	@FULL_SIZE=1 BERTH="$(CURDIR)/build/berth" scripts/python -m pytest -q -rP tests/e2e/test_scale.py $(ARGS)
 
 fuzz:

@@ -50,11 +50,12 @@ def proxy(control_plane):
 
 @pytest.fixture
 def start_berth(control_plane, cluster, tmp_path):
-    """start_berth(*flags) runs berth and waits until it is ready. After the test, each one must
-    pass its audit and exit cleanly. It depends on cluster so that it ends before the clean-up."""
+    """start_berth(*flags) runs berth, as the chart's ServiceAccount, and waits until it is ready.
+    After the test, each one must pass its audit and exit cleanly. It depends on cluster so that it
+    ends before the clean-up."""
     started = []
 
-    def start(*flags, kubeconfig=control_plane.kubeconfig, environment=None, wait=True):
+    def start(*flags, kubeconfig=control_plane.account.kubeconfig, environment=None, wait=True):
         log_path = tmp_path / f"berth-{len(started)}.log"
         process = Berth(kubeconfig, log_path, *flags, environment=environment)
         started.append(process)

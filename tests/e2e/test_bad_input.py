@@ -95,7 +95,7 @@ def test_users_text_reaches_the_log_as_plain_text(cluster, berth):
 
 @pytest.mark.parametrize("form", SAVED_FORMS)
 def test_a_kubeconfig_as_people_save_it(control_plane, cluster, start_berth, tmp_path, form):
-    config = yaml.safe_load(control_plane.kubeconfig.read_text())
+    config = yaml.safe_load(control_plane.account.kubeconfig.read_text())
     config["current-context"] = config["contexts"][0]["name"] = "1"
     path = tmp_path / "config"
     path.write_bytes(SAVED_FORMS[form](yaml.safe_dump(config)))

@@ -42,9 +42,25 @@ def hold_binds(proxy, but=()):
     return gate
 
 
+@pytest.fixture
+def leases_anywhere(control_plane, cluster):
+    """The chart allows Leases in its own namespace alone."""
+    header = {"apiVersion": "rbac.authorization.k8s.io/v1", "metadata": {"name": "leases"}}
+    rule = {"apiGroups": ["coordination.k8s.io"], "resources": ["leases"], "verbs": ["*"]}
+    binding = {
+        "roleRef": {"kind": "ClusterRole", "name": "leases"},
+        "subjects": [{"kind": "User", "name": control_plane.account.user}],
+    }
+    cluster.create(
+        {**header, "kind": "ClusterRole", "rules": [rule]},
+        {**header, "kind": "ClusterRoleBinding", **binding},
+    )
+
+
+@pytest.mark.usefixtures("leases_anywhere")
 @pytest.mark.parametrize("namespace", [None, "kube-public"])
 def test_the_lease_is_taken_and_released(control_plane, cluster, start_berth, tmp_path, namespace):
-    config = yaml.safe_load(control_plane.kubeconfig.read_text())
+    config = yaml.safe_load(control_plane.account.kubeconfig.read_text())
     config["contexts"][0]["context"]["namespace"] = namespace
     (tmp_path / "config").write_text(yaml.safe_dump(config))
     berth = start_berth("--lease-retry-period=2s", kubeconfig=tmp_path / "config")
@@ -169,6 +185,7 @@ def test_a_deleted_lease_is_made_again(cluster, start, lease):
     assert cluster.lease_holder(lease.name)
 
 
+@pytest.mark.usefixtures("leases_anywhere")
 def test_a_lease_that_cannot_be_had_is_explained(cluster, start_berth):
     berth = start_berth("--lease-namespace=absent", wait=False)
     berth.wait_log('unless --leader-elect=false: namespaces "absent" not found')

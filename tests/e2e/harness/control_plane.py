@@ -1,35 +1,22 @@
 """etcd and kube-apiserver on free loopback ports, and the optional real controllers."""
 
-import os
 import secrets
-import shutil
+from functools import cached_property
 from pathlib import Path
 from typing import Optional
 
 import yaml
 
-from .api import Api, Object
+from .api import DEFAULT_NAMESPACE, Api, Object
 from .certificates import Authority
+from .chart import Account, create_access, request_token
 from .process import LOOPBACK, Argument, Process, free_port, http_get
+from .programs import find_program
 
 ADMIN = "admin"
 # A user who may do only what a test grants by RBAC.
 TENANT = "tenant"
 _GROUPS = {ADMIN: "system:masters", TENANT: "tenants"}
-
-
-def find_program(name: str) -> Path:
-    """Looks where scripts/control-plane looks, and where it installs."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    folders = [
-        os.environ.get("KUBEBUILDER_ASSETS", ""),
-        os.environ.get("PATH", ""),
-        str(cache / "berth/control-plane/bin"),
-    ]
-    found = shutil.which(name, path=os.pathsep.join(filter(None, folders)))
-    if not found:
-        raise FileNotFoundError(f"{name} is not installed: run scripts/control-plane")
-    return Path(found)
 
 
 class ControlPlane:
@@ -151,6 +138,19 @@ class ControlPlane:
             "--kube-api-qps=1000",
             "--kube-api-burst=1000",
         )
+
+    @cached_property
+    def account(self) -> Account:
+        """The chart's ServiceAccount, with the chart's permissions, made on first use. It may keep
+        Leases in the default namespace, and follow the ConfigMap default/policy."""
+        create_access(self.api, {"extraConfigMaps": [f"{DEFAULT_NAMESPACE}/policy"]})
+        return self.account_of("berth", DEFAULT_NAMESPACE)
+
+    def account_of(self, name: str, namespace: str) -> Account:
+        """Credentials for a ServiceAccount that exists."""
+        token = request_token(self.api, name, namespace)
+        kubeconfig = self.write_kubeconfig(f"{namespace}.{name}", {"token": token})
+        return Account(f"system:serviceaccount:{namespace}:{name}", token, kubeconfig)
 
     def write_kubeconfig(self, name: str, credentials: Object) -> Path:
         """credentials is the "user" entry: a token, a client certificate, an exec plugin..."""

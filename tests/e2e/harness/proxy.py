@@ -10,7 +10,7 @@ from typing import Any, Callable, Optional
 
 import yaml
 
-from .control_plane import ADMIN, ControlPlane
+from .control_plane import ControlPlane
 from .process import LOOPBACK
 
 
@@ -71,7 +71,7 @@ class Exchange(BaseHTTPRequestHandler):
         """Passes the request on. Without relay, the server acts but its answer is lost."""
         plane = self.server.plane
         upstream = http.client.HTTPSConnection(LOOPBACK, plane.port, context=self.server.tls)
-        headers = {"Authorization": f"Bearer {plane.tokens[ADMIN]}"}
+        headers = {"Authorization": f"Bearer {self.server.token}"}
         headers["Content-Type"] = self.headers.get("Content-Type", "application/json")
         with closing(upstream):
             upstream.request(self.command, self.path, self.body or None, headers)
@@ -93,11 +93,12 @@ class Exchange(BaseHTTPRequestHandler):
 
 
 class ApiProxy(LoopbackServer):
-    """Takes plain HTTP, and by default forwards it as the administrator. Set `rule` to meddle.
+    """Takes plain HTTP, and by default forwards it as the chart's account. Set `rule` to meddle.
     A secure one takes HTTPS instead, and so sees the client's credentials."""
 
     def __init__(self, plane: ControlPlane, secure: bool = False) -> None:
         self.plane = plane
+        self.token = plane.account.token
         self.tls = ssl.create_default_context(cafile=plane.authority.certificate)
         self.rule: Callable[[Exchange], None] = Exchange.forward
         self.watches: list[Exchange] = []
@@ -154,13 +155,13 @@ class Tunnel(BaseHTTPRequestHandler):
 
 
 class TunnelProxy(LoopbackServer):
-    """A CONNECT proxy, and a kubeconfig that has the administrator use it."""
+    """A CONNECT proxy, and a kubeconfig that has the chart's account use it."""
 
     def __init__(self, plane: ControlPlane) -> None:
         self.tunnels: list[Tunnel] = []
         super().__init__(Tunnel)
         self.kubeconfig = plane.folder / f"tunnelled-{self.server_port}.kubeconfig"
-        config = yaml.safe_load(plane.kubeconfig.read_text())
+        config = yaml.safe_load(plane.account.kubeconfig.read_text())
         config["clusters"][0]["cluster"]["proxy-url"] = self.url
         self.kubeconfig.write_text(yaml.safe_dump(config))
 
