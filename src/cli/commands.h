@@ -13,6 +13,12 @@ enum exit_status {
     EXIT_BAD_INPUT = 2, /* bad usage or input */
 };
 
+struct verb {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+};
+
 int run_command(int argc, char **argv);
 int plan_command(int argc, char **argv);
 int explain_command(int argc, char **argv);

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/layout.h"
+#include "cli/reference.h"
 #include "codec/time.h"
 
 enum {
@@ -210,11 +211,24 @@ static bool asks_for_help(int argc, char **argv)
     return false;
 }
 
+static const struct reference_format *format_asked_for(int argc, char **argv)
+{
+    if (argc != 2 || !string_starts_with(argv[1], REFERENCE_FLAG))
+        return NULL;
+    return reference_format_find(argv[1] + strlen(REFERENCE_FLAG));
+}
+
 bool flags_parse(const struct usage *usage, int argc, char **argv, int *status)
 {
     struct parser parser = {.usage = usage, .next = argv + 1, .end = argv + argc};
+    const struct reference_format *format = format_asked_for(argc, argv);
     bool flags_ended = false;
 
+    if (format) {
+        format->describe(usage);
+        *status = EXIT_DONE;
+        return false;
+    }
     if (asks_for_help(argc, argv)) {
         print_help(usage);
         *status = EXIT_DONE;

@@ -42,7 +42,8 @@ struct usage {
     const char *examples;    /* likewise; may be NULL */
     const struct flag *flags;
     size_t flag_count;
-    struct words *operands; /* NULL if the verb takes none */
+    struct words *operands;             /* NULL if the verb takes none */
+    const char *const *operand_choices; /* for completion, ending in NULL; may be NULL */
 };
 
 /* True if the verb should go on. Otherwise the help or a complaint has been printed, and *status is

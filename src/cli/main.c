@@ -5,13 +5,11 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/flags.h"
+#include "cli/reference.h"
 #include "plugins/scan.h"
 
-struct verb {
-    const char *name;
-    int (*run)(int argc, char **argv);
-    const char *summary;
-};
+static int completion_command(int argc, char **argv);
+static int manual_command(int argc, char **argv);
 
 static int version_command(int argc, char **argv)
 {
@@ -29,8 +27,50 @@ static const struct verb verbs[] = {
     {"plan", plan_command, "Show where pods would go, from files and with no cluster"},
     {"explain", explain_command, "Show how every node is judged for one pod"},
     {"check", check_command, "Check configuration, and print it as berth's own"},
+    {"completion", completion_command, "Print a script that completes commands in a shell"},
+    {"manual", manual_command, "Print the manual page, in roff"},
     {"version", version_command, "Print berth's version"},
 };
+
+static int completion_command(int argc, char **argv)
+{
+    static const char *const shells[] = {"bash", "zsh", "fish", NULL};
+    struct words operands = {0};
+    const struct usage usage = {
+        .verb = "completion",
+        .synopsis = "SHELL",
+        .description = "Print a script with which bash, zsh or fish completes berth's commands.",
+        .examples = "  source <(berth completion bash)\n"
+                    "  berth completion fish > ~/.config/fish/completions/berth.fish",
+        .operands = &operands,
+        .operand_choices = shells,
+    };
+    int status = EXIT_DONE;
+
+    if (flags_parse(&usage, argc, argv, &status)) {
+        if (operands.count == 1 && string_listed(operands.items[0], shells))
+            reference_print(reference_format_find(operands.items[0]), verbs, ARRAY_LEN(verbs));
+        else
+            status = usage_complain(&usage, "completion takes one shell: bash, zsh or fish");
+    }
+    vector_free(&operands);
+    return status;
+}
+
+static int manual_command(int argc, char **argv)
+{
+    const struct usage usage = {
+        .verb = "manual",
+        .synopsis = "[flags]",
+        .description = "Print the manual page, in roff.",
+        .examples = "  berth manual | man -l -",
+    };
+    int status = EXIT_DONE;
+
+    if (flags_parse(&usage, argc, argv, &status))
+        reference_print(&manual_format, verbs, ARRAY_LEN(verbs));
+    return status;
+}
 
 static void print_overview(FILE *stream)
 {
@@ -39,7 +79,7 @@ static void print_overview(FILE *stream)
           "Commands:\n",
           stream);
     for (size_t i = 0; i < ARRAY_LEN(verbs); i++)
-        fprintf(stream, "  %-9s%s\n", verbs[i].name, verbs[i].summary);
+        fprintf(stream, "  %-12s%s\n", verbs[i].name, verbs[i].summary);
     fputs("\nRun 'berth COMMAND --help' for a command's flags.\n", stream);
 }
 

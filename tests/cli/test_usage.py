@@ -9,7 +9,7 @@ def test_version(berth):
     assert berth.run("--version").stdout == berth.run("version").stdout
 
 
-@pytest.mark.parametrize("verb", ["plan", "explain", "version"])
+@pytest.mark.parametrize("verb", ["plan", "explain", "completion", "manual", "version"])
 def test_help_goes_to_standard_output(berth, verb):
     assert verb in berth.run("--help").stdout
     result = berth.run(verb, "--help")
