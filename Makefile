@@ -2,6 +2,7 @@
 
 JOBS ?= $(shell nproc)
 FUZZ_SECONDS ?= 60
+PREFIX ?= /usr/local
 PYTHON_RUN = PYTHONPATH=tests/e2e scripts/python
 LAUNCHER = $(shell command -v ccache)
 
@@ -19,11 +20,22 @@ FUZZED = -DBERTH_SANITIZE=ON -DBERTH_FUZZ=ON -DCMAKE_C_COMPILER=clang -DCMAKE_CX
 PYTEST = BERTH="$(CURDIR)/build/sanitized/berth" scripts/python -m pytest -q $(ARGS)
 
 .PHONY: berth demo sanitized test test-unit test-cli test-e2e test-browser test-differential differential simulate faults fuzz lint format bench clean
+.PHONY: install uninstall deb test-clone
 .NOTPARALLEL:
 
 berth:
 	@scripts/dependencies build
 	$(call build,release,$(RELEASE),berth)
+
+install: berth
+	@scripts/install build/berth "$(DESTDIR)$(PREFIX)"
+
+uninstall:
+	@scripts/install --remove "$(DESTDIR)$(PREFIX)"
+
+deb: berth
+	@scripts/dependencies package
+	@scripts/deb build/berth build
 
 demo: berth
 	@scripts/dependencies harness
@@ -48,6 +60,7 @@ test-cli: sanitized
 	@$(PYTEST) tests/cli
 
 test-e2e: sanitized
+	@scripts/dependencies package
 	@scripts/control-plane
 	@scripts/promtool --version >/dev/null
 	@scripts/conda-forge opentelemetry opentelemetry-proto >/dev/null
@@ -55,12 +68,17 @@ test-e2e: sanitized
 
 test-browser: sanitized
 	@scripts/dependencies browser
-	@scripts/control-plane etcd kube-apiserver
+	@scripts/control-plane etcd kube-apiserver helm
 	@$(PYTEST) tests/browser
 
 test-differential: sanitized
 	@scripts/control-plane etcd kube-apiserver kube-scheduler
 	@$(PYTEST) tests/differential
+
+test-clone:
+	@scripts/dependencies harness test clone
+	@scripts/control-plane etcd kube-apiserver helm
+	@TEST_CLONE=1 scripts/python -m pytest -q tests/e2e/test_install.py -k clone $(ARGS)
 
 differential: berth
 	@scripts/dependencies harness

@@ -62,7 +62,7 @@ def plane(tmp_path_factory):
 @pytest.fixture(scope="session")
 def berth(plane):
     policy = plane.folder / "policy.yaml"
-    process = Berth(plane.kubeconfig, plane.folder / "berth.log", "--config", policy)
+    process = Berth(plane.account.kubeconfig, plane.folder / "berth.log", "--config", policy)
     try:
         process.wait_ready(process.is_ready)
         yield process
