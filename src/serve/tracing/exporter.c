@@ -1,5 +1,7 @@
 #include "serve/tracing/exporter.h"
 
+#include <assert.h>
+
 #include "base/list.h"
 #include "base/log.h"
 #include "net/backoff.h"
@@ -43,6 +45,7 @@ static struct batch *first_batch(const struct exporter *exporter)
 
 static void retire(struct exporter *exporter, struct batch *batch, uint64_t *outcome)
 {
+    assert(!batch->link.previous); /* batches end in order */
     *outcome += batch->count;
     exporter->counts.queued -= batch->count;
     list_remove(&exporter->batches, &batch->link);
