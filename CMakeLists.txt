@@ -32,7 +32,7 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-                  libcurl openssl libevent simdjson yaml-0.1 libxxhash re2 zlib)
+                  libcurl openssl libevent libevent_openssl simdjson yaml-0.1 libxxhash re2 zlib)
 
 file(GLOB page_files CONFIGURE_DEPENDS web/*.html web/*.css web/*.js web/*.svg)
 add_custom_command(OUTPUT page_files.c

@@ -11,6 +11,7 @@
 #include "dialect/kubernetes/selector_text.h"
 #include "live/peers.h"
 #include "live/reload.h"
+#include "serve/access.h"
 #include "serve/routes.h"
 #include "serve/tracing/tracer.h"
 
@@ -35,6 +36,10 @@ struct run_options {
     struct words scheduler_names;
     const char *listen; /* NULL for the default */
     struct listen_address address;
+    const char *tls_certificate; /* these two are both set, or neither */
+    const char *tls_key;
+    bool require_auth;
+    bool no_auth;
     const char *log_level;
     const char *log_format;
     int64_t max_in_flight;
@@ -57,6 +62,8 @@ struct run {
     struct kube_client *client;
     struct engine *engine;
     struct site site;
+    struct last_audit last_audit;
+    struct tls *tls;
     struct http_server *server;
     struct live *live; /* NULL until the configuration has been read */
     struct findings findings;
@@ -115,6 +122,10 @@ static int check_options(const struct usage *usage, struct run_options *options)
         return usage_complain(usage, "--listen: %s", error.message);
     if (options->output && !options->dry_run)
         return usage_complain(usage, "--output goes only with --dry-run");
+    if (!options->tls_certificate != !options->tls_key)
+        return usage_complain(usage, "--tls-cert-file and --tls-key-file go together");
+    if (options->require_auth && options->no_auth)
+        return usage_complain(usage, "--require-auth contradicts --insecure-no-auth");
     VECTOR_EACH (name, &options->scheduler_names) {
         if (!**name || strpbrk(*name, ", "))
             return usage_complain(usage, "--scheduler-name takes one name; repeat it for more");
@@ -146,8 +157,18 @@ static bool parse_options(int argc, char **argv, struct run_options *options, in
          "selectors can't overlap share the cluster, each with a Lease of its own.",
          .text = &options->node_selector},
         {"listen", 0, "HOST:PORT",
-         "Where to serve /healthz, /readyz and /metrics. The default is " DEFAULT_LISTEN ".",
+         "Where to serve the page, REST, health and metrics. The default is " DEFAULT_LISTEN
+         ". Off loopback, REST needs a bearer token.",
          .text = &options->listen},
+        {"tls-cert-file", 0, "FILE",
+         "Serve HTTPS with this PEM certificate or chain, which is read again when it changes.",
+         .text = &options->tls_certificate},
+        {"tls-key-file", 0, "FILE", "The certificate's PEM key.", .text = &options->tls_key},
+        {"require-auth", 0, NULL, "Ask for bearer tokens on loopback too.",
+         .on = &options->require_auth},
+        {"insecure-no-auth", 0, NULL,
+         "Ask for no token on any address: whoever can connect sees every pod, job and node.",
+         .on = &options->no_auth},
         {"max-in-flight", 0, "N", "The most writes at the API server at once. The default is 64.",
          .number = &options->max_in_flight, .least = 1, .most = 512},
         {"dry-run", 0, NULL,
@@ -321,26 +342,46 @@ static void start_scheduling(void *context)
     reloader_drive(run->reloader, run->live, run->config->namespace);
 }
 
+static void guard_site(struct run *run)
+{
+    const struct run_options *options = run->options;
+    bool on_loopback = http_server_is_on_loopback(run->server);
+
+    if (options->require_auth || (!on_loopback && !options->no_auth))
+        run->site.access = access_create(run->client);
+    /* With TLS, a browser itself refuses a name that the certificate doesn't have. */
+    if (on_loopback && !run->tls)
+        run->site.own_host = options->address.host;
+    if (!on_loopback && options->no_auth)
+        log_warning("--insecure-no-auth is set, so whoever can connect sees every pod and node");
+    else if (!on_loopback && !run->tls)
+        log_warning("without --tls-cert-file, clients' tokens cross the network unencrypted");
+}
+
 /* False only if the user chose the address. */
 static bool start_serving(struct run *run)
 {
     const struct run_options *options = run->options;
+    const struct http_server_options server = {options->address, run->tls, HTTP_DEFAULT_LIMITS,
+                                               routes_handle, &run->site};
     struct error error;
 
     run->site = (struct site){
+        .last_audit = &run->last_audit,
         .loop = run->loop,
         .reloads = reloader_counts(run->reloader),
         .is_ready = is_ready,
         .context = run,
     };
-    run->server =
-        http_server_create(run->loop, &options->address, routes_handle, &run->site, &error);
-    if (run->server)
+    run->server = http_server_create(run->loop, &server, &error);
+    if (run->server) {
         log_info("listening on %s:%d", options->address.host, http_server_port(run->server));
-    else if (options->listen)
+        guard_site(run);
+    } else if (options->listen) {
         return error_set(&run->error, "%s", error.message);
-    else
+    } else {
         log_warning("going on without /healthz, /readyz and /metrics: %s", error.message);
+    }
     return true;
 }
 
@@ -356,6 +397,9 @@ static int schedule(struct run *run)
 
     run->reloader = reloader_create(&sources, &run->error);
     if (!run->reloader)
+        return EXIT_BAD_INPUT;
+    if (options->tls_key &&
+        !(run->tls = tls_create(options->tls_certificate, options->tls_key, &run->error)))
         return EXIT_BAD_INPUT;
     run->config = kube_config_find(options->kubeconfig, options->context, &run->error);
     if (!run->config || !(run->client = kube_client_create(run->loop, run->config, &run->error)))
@@ -391,6 +435,8 @@ static int run_with(const struct run_options *options)
     else if (status != EXIT_DONE)
         command_say("%s", run.error.message);
     http_server_destroy(run.server);
+    access_destroy(run.site.access);
+    tls_destroy(run.tls);
     reloader_destroy(run.reloader);
     live_destroy(run.live);
     tracer_destroy(run.tracer);

@@ -11,6 +11,7 @@
 #include "base/arena.h"
 #include "base/text.h"
 #include "base/vector.h"
+#include "net/loop.h"
 
 struct http_field {
     const char *name;
@@ -51,11 +52,15 @@ const char *request_parameter(const struct request *request, const char *name);
 void reply_header(struct http_reply *reply, const char *name, const char *value);
 /* Calls back when the reply ends, however it does, newest first. Never from inside a call here. */
 void reply_on_end(struct http_reply *reply, void (*release)(void *state), void *state);
+/* A timer that is freed when the reply ends. */
+struct timer *reply_timer(struct http_reply *reply, loop_callback callback, void *context);
 
 /* Nothing is sent until reply_resume. Use reply_on_end to learn that it is too late for that. */
 void reply_defer(struct http_reply *reply);
 /* Goes on, from the loop, as if the handler had just returned. */
 void reply_resume(struct http_reply *reply);
+/* Likewise, but first calls back, in the reply's own turn, to do what a handler does. */
+void reply_resume_with(struct http_reply *reply, loop_callback handle, void *context);
 
 enum slice_result {
     SLICE_MORE,

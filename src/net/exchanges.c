@@ -15,10 +15,12 @@ struct exchange {
     struct request request;
     struct exchanges *owner;
     struct evhttp_request *source;
+    struct connection *connection;
     VECTOR(struct release) releases;
     slice_maker make;
     void *state;
-    bool handled;
+    loop_callback handle; /* NULL once it has been called */
+    void *handle_context;
     bool waiting;  /* for reply_resume */
     bool draining; /* the client has yet to take the last slice */
     bool started;  /* the status and headers are out */
@@ -26,6 +28,8 @@ struct exchange {
 };
 
 struct exchanges {
+    struct loop *loop;
+    struct connections *connections;
     http_handler handler;
     void *context;
     VECTOR(struct exchange *) ready; /* the oldest first */
@@ -56,6 +60,19 @@ void reply_on_end(struct http_reply *reply, void (*release)(void *state), void *
     vector_push(&exchange_of(reply)->releases, (struct release){release, state});
 }
 
+static void free_timer(void *timer)
+{
+    timer_free(timer);
+}
+
+struct timer *reply_timer(struct http_reply *reply, loop_callback callback, void *context)
+{
+    struct timer *timer = timer_new(exchange_of(reply)->owner->loop, callback, context);
+
+    reply_on_end(reply, free_timer, timer);
+    return timer;
+}
+
 void reply_defer(struct http_reply *reply)
 {
     exchange_of(reply)->waiting = true;
@@ -65,6 +82,13 @@ void reply_resume(struct http_reply *reply)
 {
     exchange_of(reply)->waiting = false;
     queue_if_ready(exchange_of(reply));
+}
+
+void reply_resume_with(struct http_reply *reply, loop_callback handle, void *context)
+{
+    exchange_of(reply)->handle = handle;
+    exchange_of(reply)->handle_context = context;
+    reply_resume(reply);
 }
 
 void reply_in_slices(struct http_reply *reply, slice_maker make, void *state)
@@ -87,11 +111,10 @@ static void exchange_free(struct exchange *exchange)
     free(exchange);
 }
 
-static void on_closed(struct evhttp_connection *connection, void *context)
+static void on_closed(void *context)
 {
     struct exchange *exchange = context;
 
-    (void)connection;
     /* When the client leaves, libevent hands the unanswered request over to us. */
     if (!evhttp_request_get_connection(exchange->source))
         evhttp_request_free(exchange->source);
@@ -104,6 +127,7 @@ static void on_drained(struct evhttp_connection *connection, void *context)
 
     (void)connection;
     exchange->draining = false;
+    connection_await_client(exchange->connection, false);
     queue_if_ready(exchange);
 }
 
@@ -134,7 +158,7 @@ static void finish(struct exchange *exchange)
     struct evhttp_request *source = exchange->source;
     struct evbuffer *body = take_body(exchange);
 
-    evhttp_connection_set_closecb(evhttp_request_get_connection(source), NULL, NULL);
+    connection_release(exchange->connection);
     if (exchange->started) {
         evhttp_send_reply_chunk(source, body);
         evhttp_send_reply_end(source);
@@ -156,18 +180,22 @@ static void send_slice(struct exchange *exchange)
         evhttp_send_reply_start(exchange->source, exchange->reply.status, NULL);
     }
     exchange->draining = evbuffer_get_length(body) > 0;
+    connection_await_client(exchange->connection, exchange->draining);
     evhttp_send_reply_chunk_with_cb(exchange->source, body, on_drained, exchange);
+    if (exchange->waiting)
+        connection_watch(exchange->connection);
     evbuffer_free(body);
 }
 
 static void advance(struct exchange *exchange)
 {
     struct http_reply *reply = &exchange->reply;
+    loop_callback handle = exchange->handle;
 
-    if (!exchange->handled) {
-        exchange->handled = true;
-        exchange->owner->handler(exchange->owner->context, &exchange->request, reply);
-        if (exchange->waiting)
+    if (handle) {
+        exchange->handle = NULL;
+        handle(exchange->handle_context);
+        if (exchange->waiting || exchange->handle)
             return;
     }
 
@@ -175,7 +203,7 @@ static void advance(struct exchange *exchange)
     bool has_news = reply->body.length || result == SLICE_WAIT;
 
     if (result == SLICE_BROKEN) {
-        evhttp_connection_free(evhttp_request_get_connection(exchange->source));
+        connection_close(exchange->connection);
     } else if (result == SLICE_LAST || (has_news && !wants_body(exchange))) {
         finish(exchange);
     } else {
@@ -202,6 +230,13 @@ static void take_turn(void *context)
         timer_start(exchanges->turn, 0);
 }
 
+static void call_handler(void *context)
+{
+    struct exchange *exchange = context;
+
+    exchange->owner->handler(exchange->owner->context, &exchange->request, &exchange->reply);
+}
+
 void exchanges_begin(struct exchanges *exchanges, struct evhttp_request *request)
 {
     struct exchange *exchange = xmalloc(sizeof(*exchange));
@@ -210,21 +245,34 @@ void exchanges_begin(struct exchanges *exchanges, struct evhttp_request *request
         .reply = {.status = HTTP_OK, .content_type = "text/plain; charset=utf-8"},
         .owner = exchanges,
         .source = request,
+        .handle = call_handler,
+        .handle_context = exchange,
+        .connection = connections_claim(exchanges->connections, request, on_closed, exchange),
     };
+    if (!exchange->connection) {
+        evhttp_send_error(request, HTTP_SERVUNAVAIL, NULL);
+        exchange_free(exchange);
+        return;
+    }
     if (!request_read(request, &exchange->reply.arena, &exchange->request)) {
-        exchange->handled = true;
+        exchange->handle = NULL;
         exchange->reply.status = HTTP_BADREQUEST;
         text_append(&exchange->reply.body, "the URL holds a NUL\n");
     }
-    evhttp_connection_set_closecb(evhttp_request_get_connection(request), on_closed, exchange);
     queue_if_ready(exchange);
 }
 
-struct exchanges *exchanges_create(struct loop *loop, http_handler handler, void *context)
+struct exchanges *exchanges_create(struct loop *loop, struct connections *connections,
+                                   http_handler handler, void *context)
 {
     struct exchanges *exchanges = xmalloc(sizeof(*exchanges));
 
-    *exchanges = (struct exchanges){.handler = handler, .context = context};
+    *exchanges = (struct exchanges){
+        .loop = loop,
+        .connections = connections,
+        .handler = handler,
+        .context = context,
+    };
     exchanges->turn = timer_new(loop, take_turn, exchanges);
     return exchanges;
 }

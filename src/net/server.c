@@ -8,14 +8,10 @@
 
 #include "net/exchanges.h"
 
-enum {
-    MAX_REQUEST_BYTES = 64 << 10,
-    IDLE_TIMEOUT_SECONDS = 30,
-};
-
 struct http_server {
     struct evhttp *http;
     struct evhttp_bound_socket *socket;
+    struct connections *connections;
     struct exchanges *exchanges;
 };
 
@@ -47,6 +43,14 @@ static void on_request(struct evhttp_request *request, void *context)
     exchanges_begin(server->exchanges, request);
 }
 
+static struct bufferevent *on_accept(struct event_base *base, void *context)
+{
+    struct http_server *server = context;
+
+    (void)base;
+    return connections_open(server->connections);
+}
+
 /* libevent would print its own line about a failure that is reported to the caller. */
 static void discard_log(int severity, const char *message)
 {
@@ -54,19 +58,22 @@ static void discard_log(int severity, const char *message)
     (void)message;
 }
 
-struct http_server *http_server_create(struct loop *loop, const struct listen_address *address,
-                                       http_handler handler, void *context, struct error *error)
+struct http_server *http_server_create(struct loop *loop, const struct http_server_options *options,
+                                       struct error *error)
 {
+    const struct listen_address *address = &options->address;
+    struct connections *connections = connections_create(loop, options->tls, &options->limits);
     struct http_server *server = xmalloc(sizeof(*server));
 
     *server = (struct http_server){
         .http = evhttp_new(loop_base(loop)),
-        .exchanges = exchanges_create(loop, handler, context),
+        .connections = connections,
+        .exchanges = exchanges_create(loop, connections, options->handler, options->context),
     };
     evhttp_set_allowed_methods(server->http, EVHTTP_REQ_GET | EVHTTP_REQ_HEAD | EVHTTP_REQ_POST);
-    evhttp_set_max_headers_size(server->http, MAX_REQUEST_BYTES);
-    evhttp_set_max_body_size(server->http, MAX_REQUEST_BYTES);
-    evhttp_set_timeout(server->http, IDLE_TIMEOUT_SECONDS);
+    evhttp_set_max_headers_size(server->http, (ev_ssize_t)options->limits.header_bytes);
+    evhttp_set_max_body_size(server->http, (ev_ssize_t)options->limits.body_bytes);
+    evhttp_set_bevcb(server->http, on_accept, server);
     evhttp_set_gencb(server->http, on_request, server);
 
     event_set_log_callback(discard_log);
@@ -88,15 +95,43 @@ void http_server_destroy(struct http_server *server)
         return;
     evhttp_free(server->http);
     exchanges_destroy(server->exchanges);
+    connections_destroy(server->connections);
     free(server);
 }
 
-int http_server_port(const struct http_server *server)
+/* It has room for either family, and the port is at the same place in both. */
+static struct sockaddr_in6 bound_address(const struct http_server *server)
 {
-    /* The port is at the same place in both families. */
     struct sockaddr_in6 address = {0};
     socklen_t length = sizeof(address);
 
     getsockname(evhttp_bound_socket_get_fd(server->socket), (struct sockaddr *)&address, &length);
-    return ntohs(address.sin6_port);
+    return address;
+}
+
+int http_server_port(const struct http_server *server)
+{
+    return ntohs(bound_address(server).sin6_port);
+}
+
+bool socket_address_is_loopback(const struct sockaddr *address)
+{
+    struct sockaddr_in four;
+    struct sockaddr_in6 six;
+
+    memcpy(&four, address, sizeof(four));
+    if (four.sin_family == AF_INET)
+        return ntohl(four.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+    if (four.sin_family != AF_INET6)
+        return false;
+    memcpy(&six, address, sizeof(six));
+    return IN6_IS_ADDR_LOOPBACK(&six.sin6_addr) ||
+           (IN6_IS_ADDR_V4MAPPED(&six.sin6_addr) && six.sin6_addr.s6_addr[12] == IN_LOOPBACKNET);
+}
+
+bool http_server_is_on_loopback(const struct http_server *server)
+{
+    struct sockaddr_in6 address = bound_address(server);
+
+    return socket_address_is_loopback((const struct sockaddr *)&address);
 }

@@ -1,6 +1,7 @@
 #include "serve/routes.h"
 
 #include "codec/json_writer.h"
+#include "serve/access.h"
 #include "serve/explain.h"
 #include "serve/health.h"
 #include "serve/metrics.h"
@@ -76,20 +77,68 @@ static const struct route *find_route(struct request *request, struct arena *are
     return NULL;
 }
 
+/* A request on its way to its route, which is NULL if there is none. */
+struct visit {
+    const struct site *site;
+    const struct route *route;
+    const struct request *request;
+    struct http_reply *reply;
+};
+
+static void refuse(const struct visit *visit, int status, const char *message)
+{
+    if (status == 401)
+        reply_header(visit->reply, "WWW-Authenticate", "Bearer realm=\"berth\"");
+    if (status == 429 || status == 503)
+        reply_header(visit->reply, "Retry-After", "1");
+    reply_error(visit->reply, status, "%s", message);
+}
+
+static void dispatch(void *context)
+{
+    const struct visit *visit = context;
+    const struct route *route = visit->route;
+    const char *path = visit->request->path;
+    const char *method = route && route->method ? route->method : "GET";
+    struct arena *arena = &visit->reply->arena;
+
+    if (!route) {
+        refuse(visit, 404, arena_format(arena, "there is nothing at %s", path));
+    } else if (!string_equal(visit->request->method, method)) {
+        reply_header(visit->reply, "Allow", method);
+        refuse(visit, 405, arena_format(arena, "%s takes only %s", path, method));
+    } else if (!route->open && !visit->site->engine) {
+        refuse(visit, 503, "berth has yet to read its configuration");
+    } else {
+        route->serve(visit->site, visit->request, visit->reply);
+    }
+}
+
+static void on_verdict(void *context, const struct access_verdict *verdict)
+{
+    struct visit *visit = context;
+
+    if (verdict->status == 200) {
+        reply_resume_with(visit->reply, dispatch, visit);
+    } else {
+        refuse(visit, verdict->status, verdict->message);
+        reply_resume(visit->reply);
+    }
+}
+
 void routes_handle(void *context, struct request *request, struct http_reply *reply)
 {
     const struct site *site = context;
-    const struct route *route = find_route(request, &reply->arena);
-    const char *method = route && route->method ? route->method : "GET";
+    const char *host = request_header(request, "Host");
+    struct visit *visit = arena_new(&reply->arena, struct visit);
 
-    if (!route) {
-        reply_error(reply, 404, "there is nothing at %s", request->path);
-    } else if (!string_equal(request->method, method)) {
-        reply_header(reply, "Allow", method);
-        reply_error(reply, 405, "%s takes only %s", request->path, method);
-    } else if (!route->open && !site->engine) {
-        reply_error(reply, 503, "berth has yet to read its configuration");
+    *visit = (struct visit){site, find_route(request, &reply->arena), request, reply};
+    if (host && site->own_host && !access_host_is_safe(host, site->own_host)) {
+        refuse(visit, 403, "on loopback, the Host header must be localhost or an address");
+    } else if (!site->access || (visit->route && visit->route->open)) {
+        dispatch(visit);
     } else {
-        route->serve(site, request, reply);
+        reply_defer(reply);
+        access_check(site->access, request, reply, on_verdict, visit);
     }
 }

@@ -5,6 +5,13 @@
 #include "engine/engine.h"
 #include "net/server.h"
 
+/* Kept by serve/health.c. It starts zeroed. */
+struct last_audit {
+    millis rest_ends;
+    bool failed;
+    struct error fault;
+};
+
 /* All borrowed. */
 struct site {
     struct loop *loop;
@@ -14,6 +21,9 @@ struct site {
     const struct writer *writer;     /* likewise */
     const struct tracer *tracer;     /* NULL unless traces are on */
     const struct reload_counts *reloads;
+    struct last_audit *last_audit;
+    struct access *access; /* NULL if no token is needed */
+    const char *own_host;  /* if set, a request must pass access_host_is_safe */
     bool (*is_ready)(void *context);
     void *context;
 };
