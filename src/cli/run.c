@@ -12,6 +12,7 @@
 #include "live/peers.h"
 #include "live/reload.h"
 #include "serve/access.h"
+#include "serve/history.h"
 #include "serve/routes.h"
 #include "serve/tracing/tracer.h"
 
@@ -332,6 +333,8 @@ static void start_scheduling(void *context)
     }
     log_start(run, &policy->scheduler_names);
     run->site.engine = run->engine;
+    if (run->server)
+        history_observe(run->site.history, run->engine);
     run->tracer = options->dry_run ? NULL : tracer_create(run->loop, run->engine);
     live.witness = tracer_witness(run->tracer);
     run->live = live_start(run->client, run->engine, &live);
@@ -367,6 +370,7 @@ static bool start_serving(struct run *run)
     struct error error;
 
     run->site = (struct site){
+        .history = history_create(run->loop),
         .last_audit = &run->last_audit,
         .loop = run->loop,
         .reloads = reloader_counts(run->reloader),
@@ -441,6 +445,7 @@ static int run_with(const struct run_options *options)
     live_destroy(run.live);
     tracer_destroy(run.tracer);
     engine_destroy(run.engine);
+    history_destroy(run.site.history);
     kube_client_destroy(run.client);
     kube_config_free(run.config);
     loop_destroy(run.loop);

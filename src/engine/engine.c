@@ -4,6 +4,7 @@
 #include "engine/budgets.h"
 #include "engine/custody.h"
 #include "engine/gang_start.h"
+#include "engine/happenings.h"
 #include "engine/reconfigure.h"
 #include "engine/reports.h"
 
@@ -35,6 +36,7 @@ struct engine *engine_create(struct policy *policy, struct error *error)
 
 static void free_state(struct engine *engine)
 {
+    engine->chronicler = (struct chronicler){0};
     LIST_EACH (task, &engine->tasks, struct task, link)
         task_remove(engine, task);
     gangs_free(engine);
@@ -69,17 +71,20 @@ void engine_destroy(struct engine *engine)
 void engine_reset(struct engine *engine)
 {
     struct policy *policy = engine->policy;
+    struct chronicler chronicler = engine->chronicler;
     struct error error;
 
     free_state(engine);
     init_state(engine);
     if (!engine_set_policy(engine, policy, &error))
         abort(); /* it was accepted before */
+    engine->chronicler = chronicler;
 }
 
 static void put_node(struct engine *engine, const struct node *object,
                      const struct object *replaced)
 {
+    tell_of_node(engine, (const struct node *)replaced, object);
     /* A heartbeat must not cost a pass over the holds. */
     if (!replaced || !node_equal((const struct node *)replaced, object))
         holds_hide(&engine->holds);
@@ -148,6 +153,7 @@ static void remove_object(struct engine *engine, const struct object *like)
     if (!object)
         return;
     if (object->kind == OBJECT_NODE) {
+        tell_of_node(engine, (const struct node *)object, NULL);
         holds_vacate_node(engine, cluster_find_site(&engine->world.cluster, object->name)->index,
                           true);
         cluster_remove_node(&engine->world.cluster, object->name);
@@ -271,6 +277,18 @@ void engine_apply(struct engine *engine, const struct event *event, millis now)
         apply_answer(engine, event);
         break;
     }
+}
+
+const struct policy *engine_policy(const struct engine *engine)
+{
+    return engine->policy;
+}
+
+const struct queue_settings *engine_queue_settings(const struct engine *engine, const char *path)
+{
+    const struct queue *queue = queue_tree_find(&engine->queues, path);
+
+    return queue ? &queue->settings : NULL;
 }
 
 bool engine_answers_to(const struct engine *engine, const char *scheduler_name)

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "model/effect.h"
 #include "model/event.h"
+#include "model/happening.h"
 #include "model/instance.h"
 #include "model/policy.h"
 #include "model/view.h"
@@ -40,6 +41,12 @@ bool engine_set_policy(struct engine *engine, struct policy *policy, struct erro
  * allows it. */
 void engine_set_territory(struct engine *engine, const struct territory *territory, bool shared);
 
+/* Tells the chronicler what happens from now on. A reset keeps it, and tells it nothing. */
+void engine_set_chronicler(struct engine *engine, struct chronicler chronicler);
+
+/* These two are valid until the next event, step or policy. NULL if there is no such queue. */
+const struct policy *engine_policy(const struct engine *engine);
+const struct queue_settings *engine_queue_settings(const struct engine *engine, const char *path);
 /* Whether the policy lists this scheduler name. */
 bool engine_answers_to(const struct engine *engine, const char *scheduler_name);
 /* Whether a profile may name this plugin among its scores, or among its filters. */

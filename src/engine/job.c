@@ -1,3 +1,4 @@
+#include "engine/happenings.h"
 #include "engine/profiles.h"
 #include "engine/queue_rules.h"
 #include "engine/quota.h"
@@ -143,6 +144,7 @@ static struct job *ensure_job(struct engine *engine, struct job_key key, atom na
 
 static void destroy(struct engine *engine, struct job *job)
 {
+    tell_of_job_end(engine, job);
     set_queue(engine, job, NULL);
     retire(engine, job);
     list_remove(&engine->jobs.all, &job->link);

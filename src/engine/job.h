@@ -37,6 +37,8 @@ struct job {
     bool described; /* a pod has given it the two above */
     millis created;
     uint64_t sequence;
+    bool told_added; /* see happenings.h */
+    bool told_started;
 
     struct queue *queue; /* the root, if none takes it */
     bool rejected;

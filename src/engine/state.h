@@ -66,6 +66,7 @@ struct engine {
     bool reservation_on_offer; /* a share of the cluster may have come free */
     struct preemption preemption;
     struct effects incidents;
+    struct chronicler chronicler;
 
     struct txn txn; /* empty between attempts */
     struct placer placer;

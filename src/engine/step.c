@@ -1,6 +1,7 @@
 /* The scheduling loop: whose turn it is, and what becomes of it. */
 #include "engine/attempt.h"
 #include "engine/hand_on.h"
+#include "engine/happenings.h"
 #include "engine/incidents.h"
 #include "engine/reconfigure.h"
 #include "engine/reports.h"
@@ -85,6 +86,8 @@ static void trim(struct engine *engine)
 
 bool engine_step(struct engine *engine, millis now, struct step_limits limits, struct effects *out)
 {
+    size_t first_effect = out->list.count;
+
     engine->now = now;
     timers_fire_due(&engine->timers, engine, now);
     if (engine->open_lists)
@@ -111,6 +114,7 @@ bool engine_step(struct engine *engine, millis now, struct step_limits limits, s
     gangs_report(engine, reports - MIN(reports, out->list.count - before_reports), out);
     if (engine->shards)
         shards_announce(engine, out);
+    tell_of_effects(engine, out, first_effect);
     trim(engine);
     return unfinished || engine_next_wake(engine) <= now ||
            (limits.reports > limits.attempts &&

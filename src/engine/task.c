@@ -1,6 +1,7 @@
 #include "engine/budgets.h"
 #include "engine/custody.h"
 #include "engine/gang_start.h"
+#include "engine/happenings.h"
 #include "engine/leavers.h"
 #include "engine/nomination.h"
 #include "engine/profiles.h"
@@ -192,8 +193,12 @@ static struct task *create_task(struct engine *engine, struct pod *pod)
     list_append(&engine->tasks, &task->link);
     task->number = roll_add(&engine->task_roll, task);
     adopt_pod(engine, task, pod);
-    if (pod->node_name && !pod_finished(pod))
+    if (!pod_finished(pod))
+        tell_of_pod(engine, HAPPENED_POD_ADDED, task, NULL);
+    if (pod->node_name && !pod_finished(pod)) {
         take_room(engine, task, pod->node_name, true);
+        tell_of_pod(engine, HAPPENED_POD_PLACED, task, "it was bound already");
+    }
     task_requeue(engine, task);
     nomination_read(engine, task);
     return task;
@@ -231,6 +236,8 @@ static void update_task(struct engine *engine, struct task *task, struct pod *po
     bool bound = node && (pod->node_name || task->allocation.bound);
     bool changed = node != held || !placed_alike(old, pod);
 
+    if (pod_finished(pod))
+        tell_of_leaving(engine, task);
     if (old->gates)
         task->waits_from = task->unit.waiting_since = engine->now;
     if (pod_finished(pod) && pod->terminating)
@@ -240,8 +247,10 @@ static void update_task(struct engine *engine, struct task *task, struct pod *po
     adopt_pod(engine, task, pod);
     if (changed && node)
         take_room(engine, task, node, bound);
-    if (node && !held)
+    if (node && !held) {
         use_replacement_seat(engine, task);
+        tell_of_pod(engine, HAPPENED_POD_PLACED, task, "another has bound it");
+    }
     task->allocation.bound = bound;
     if (changed || task->pipeline != old_pipeline)
         task_requeue(engine, task);
@@ -278,6 +287,7 @@ void task_upsert(struct engine *engine, struct pod *pod, struct origin origin)
 
 void task_remove(struct engine *engine, struct task *task)
 {
+    tell_of_leaving(engine, task);
     task_stop_waiting(engine, task, "the pod is gone");
     binding_leave(engine, task);
     gang_withdraw(engine, task);
@@ -324,6 +334,7 @@ void task_bind_failed(struct engine *engine, struct task *task, const char *mess
 {
     if (!task->allocation.site || task->allocation.bound)
         return;
+    tell_of_pod(engine, HAPPENED_BIND_FAILED, task, message);
     gang_note_lost_bind(engine, task);
     release_room(engine, task);
     /* While it had room, it kept its queue and its scheduler through any change of policy. */

@@ -2,10 +2,12 @@
 
 #include "codec/json_writer.h"
 #include "serve/access.h"
+#include "serve/events.h"
 #include "serve/explain.h"
 #include "serve/health.h"
 #include "serve/metrics.h"
 #include "serve/page.h"
+#include "serve/ws/routes.h"
 
 static void route_metrics(const struct site *site, const struct request *request,
                           struct http_reply *reply)
@@ -17,10 +19,7 @@ static void route_metrics(const struct site *site, const struct request *request
 static const struct route metrics_routes[] = {{"/metrics", route_metrics, .open = true}, {0}};
 
 static const struct route *const tables[] = {
-    health_routes,
-    metrics_routes,
-    explain_routes,
-    page_routes,
+    health_routes, event_routes, ws_routes, metrics_routes, explain_routes, page_routes,
 };
 
 void reply_error(struct http_reply *reply, int status, const char *format, ...)
@@ -91,7 +90,10 @@ static void refuse(const struct visit *visit, int status, const char *message)
         reply_header(visit->reply, "WWW-Authenticate", "Bearer realm=\"berth\"");
     if (status == 429 || status == 503)
         reply_header(visit->reply, "Retry-After", "1");
-    reply_error(visit->reply, status, "%s", message);
+    if (string_starts_with(visit->request->path, "/ws/"))
+        ws_error(visit->reply, status, message);
+    else
+        reply_error(visit->reply, status, "%s", message);
 }
 
 static void dispatch(void *context)

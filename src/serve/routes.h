@@ -21,6 +21,7 @@ struct site {
     const struct writer *writer;     /* likewise */
     const struct tracer *tracer;     /* NULL unless traces are on */
     const struct reload_counts *reloads;
+    struct history *history;
     struct last_audit *last_audit;
     struct access *access; /* NULL if no token is needed */
     const char *own_host;  /* if set, a request must pass access_host_is_safe */
