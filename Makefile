@@ -60,7 +60,7 @@ test-cli: sanitized
 	@$(PYTEST) tests/cli
 
 test-e2e: sanitized
-	@scripts/dependencies package
+	@if command -v dpkg >/dev/null; then scripts/dependencies package; fi
 	@scripts/control-plane
 	@scripts/promtool --version >/dev/null
 	@scripts/conda-forge opentelemetry opentelemetry-proto >/dev/null
