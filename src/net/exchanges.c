@@ -170,12 +170,22 @@ static void finish(struct exchange *exchange)
     exchange_free(exchange);
 }
 
+/* HTTP/1.0 has no chunks, and for a kept connection libevent would claim an empty body. */
+static void forgo_old_keep_alive(const struct exchange *exchange)
+{
+    const char *wish = request_header(&exchange->request, "Connection");
+
+    if (wish && strcasestr(wish, "keep-alive"))
+        evhttp_remove_header(evhttp_request_get_input_headers(exchange->source), "Connection");
+}
+
 static void send_slice(struct exchange *exchange)
 {
     struct evbuffer *body = take_body(exchange);
 
     if (!exchange->started) {
         exchange->started = true;
+        forgo_old_keep_alive(exchange);
         add_standard_headers(&exchange->reply);
         evhttp_send_reply_start(exchange->source, exchange->reply.status, NULL);
     }

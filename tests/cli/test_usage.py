@@ -43,6 +43,9 @@ def test_help_goes_to_standard_output(berth, verb):
         (f"run --node-selector zone --lease-name {'a' * 241}", "--lease-name is too long"),
         ("explain -f -", "explain needs one pod"),
         ("explain a/b c/d -f -", "explain needs one pod"),
+        ("run --tls-key-file key.pem", "--tls-cert-file and --tls-key-file go together"),
+        ("run --tls-cert-file no.pem --tls-key-file no.key", "no.pem as a PEM certificate"),
+        ("run --require-auth --insecure-no-auth", "contradicts"),
     ],
 )
 def test_bad_usage(berth, arguments, complaint):

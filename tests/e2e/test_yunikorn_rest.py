@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import socket
 from contextlib import closing
 
 import pytest
@@ -253,6 +254,19 @@ def test_a_pods_life_is_in_the_history_the_batch_and_the_stream(cluster, berth):
     assert get(berth, "/ws/v1/events/batch?count=0", 400)["status_code"] == 400
     (completed,) = get(berth, f"{PARTITION}/applications/completed")
     assert completed["applicationID"] == app["applicationID"]
+
+
+def test_an_old_client_gets_a_sliced_answer_whole(cluster, start_berth):
+    labels = {f"label-{i}": 60 * "x" for i in range(100)}
+    nodes = [node(f"n{i}") for i in range(30)]
+    for item in nodes:
+        item["metadata"]["labels"] = labels
+    cluster.create_many(nodes)
+    with socket.create_connection((LOOPBACK, start_berth().port), timeout=60) as client:
+        client.sendall(f"GET {PARTITION}/nodes HTTP/1.0\r\nConnection: keep-alive\r\n\r\n".encode())
+        response = http.client.HTTPResponse(client)
+        response.begin()
+        assert [item["attributes"] for item in json.load(response)] == 30 * [labels]
 
 
 def test_streams_are_bounded_and_a_closed_one_frees_its_place(berth):

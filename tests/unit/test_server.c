@@ -212,8 +212,14 @@ static void test_which_addresses_are_loopback(void **state)
         const char *address;
         bool loopback;
     } cases[] = {
-        {"127.0.0.1", true},  {"127.8.9.10", true},        {"::1", true}, {"::ffff:127.0.0.1", true},
-        {"0.0.0.0", false},   {"192.0.2.127", false},      {"::", false}, {"2001:db8::1", false},
+        {"127.0.0.1", true},
+        {"127.8.9.10", true},
+        {"::1", true},
+        {"::ffff:127.0.0.1", true},
+        {"0.0.0.0", false},
+        {"192.0.2.127", false},
+        {"::", false},
+        {"2001:db8::1", false},
         {"::ffff:192.0.2.1", false},
     };
 

@@ -43,7 +43,8 @@ static bool write_pods(struct answer *answer, void *state)
     return walk->page.done;
 }
 
-static void add_pods(struct answer *answer, const char *key, uint64_t job, enum pod_view_state state)
+static void add_pods(struct answer *answer, const char *key, uint64_t job,
+                     enum pod_view_state state)
 {
     answer_begin_array(answer, key);
     *ANSWER_ADD(answer, write_pods, struct pod_walk) =
