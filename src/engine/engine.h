@@ -95,8 +95,8 @@ void engine_view_cluster(const struct engine *engine, struct arena *arena,
  * job with it; else NULL. It looks at every pod, and the answer lasts until the next event. */
 const char *engine_find_pod(const struct engine *engine, const char *namespace, const char *name);
 /* Sets *node, which lasts as long, to where the pod has room, or to NULL. */
-enum pod_state engine_pod_state(const struct engine *engine, const char *pod_uid,
-                                const char **node);
+enum pod_status engine_pod_status(const struct engine *engine, const char *pod_uid,
+                                  const char **node);
 /* Whether the pod has been given a cause for waiting. */
 bool engine_has_told(const struct engine *engine, const char *pod_uid);
 /* Judges every node for the pod as things stand, changing nothing. A pod that has its room gets

@@ -31,7 +31,8 @@ const char *engine_find_pod(const struct engine *engine, const char *namespace, 
     return member ? member->pod->object.uid : NULL;
 }
 
-enum pod_state engine_pod_state(const struct engine *engine, const char *pod_uid, const char **node)
+enum pod_status engine_pod_status(const struct engine *engine, const char *pod_uid,
+                                  const char **node)
 {
     const struct task *task = task_find(engine, pod_uid);
 
@@ -166,7 +167,7 @@ bool engine_explain(struct engine *engine, const char *pod_uid, struct arena *ar
         .pod = arena_format(arena, "%s/%s", task->pod->object.namespace, task->pod->object.name),
         .gang = task->gang ? arena_copy(arena, task->gang->key.name.name) : NULL,
         .request = resources_copy(arena, &task->pod->shape->request),
-        .state = engine_pod_state(engine, pod_uid, &node),
+        .state = engine_pod_status(engine, pod_uid, &node),
         .message = "",
     };
     if (task->binding) {

@@ -32,7 +32,7 @@ void dry_run_note_event(const struct dry_run *dry_run, const struct engine *engi
 
     const struct pod *pod = (const struct pod *)event->object;
     struct finding finding = {.kind = FINDING_NO_NODE, .pod = pod};
-    enum pod_state state = engine_pod_state(engine, pod->object.uid, &finding.node);
+    enum pod_status state = engine_pod_status(engine, pod->object.uid, &finding.node);
 
     if (!pod->node_name || (state != STATE_PLACED && state != STATE_WAITING))
         return;

@@ -1,6 +1,6 @@
 #include "model/explanation.h"
 
-const char *const pod_state_names[STATE_COUNT + 1] = {
+const char *const pod_status_names[STATE_COUNT + 1] = {
     [STATE_NOT_OURS] = "NotOurs", [STATE_WAITING] = "Waiting", [STATE_PLACED] = "Placed",
     [STATE_BOUND] = "Bound",      [STATE_EVICTED] = "Evicted",
 };

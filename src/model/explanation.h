@@ -18,7 +18,7 @@ struct node_verdict {
     SLICE(const char *) reasons;       /* if not: those of the first filter that failed */
 };
 
-enum pod_state {
+enum pod_status {
     STATE_NOT_OURS, /* finished, being deleted, or another scheduler's to place */
     STATE_WAITING,
     STATE_PLACED, /* it has just been given its node, or will be at its turn */
@@ -64,7 +64,7 @@ struct explanation {
     const char *pod;  /* "NAMESPACE/NAME" */
     const char *gang; /* may be NULL */
     struct resources request;
-    enum pod_state state;
+    enum pod_status state;
     const char *node;    /* where the pod is or would go; NULL if it waits */
     const char *message; /* "" if it has a node */
 
@@ -81,5 +81,5 @@ struct explanation {
 };
 
 /* Their words in JSON, by value, ending with NULL. */
-extern const char *const pod_state_names[];
+extern const char *const pod_status_names[];
 extern const char *const obstacle_names[];

@@ -65,7 +65,7 @@ void explanation_write(struct json_writer *json, const struct explanation *expla
     json_string(json, "pod", explanation->pod);
     json_string(json, "gang", explanation->gang);
     quantities_write(json, "request", &explanation->request);
-    json_string(json, "state", pod_state_names[explanation->state]);
+    json_string(json, "state", pod_status_names[explanation->state]);
     json_string(json, "node", explanation->node);
     if (waits)
         json_string(json, "reason", reason_name(explanation->reason));
@@ -159,7 +159,7 @@ bool explanation_read(const struct value *root, struct arena *arena, struct expl
     *out = (struct explanation){
         .pod = value_text_at(root, "pod"),
         .gang = value_text_at(root, "gang"),
-        .state = index_of(value_text_at(root, "state"), pod_state_names),
+        .state = index_of(value_text_at(root, "state"), pod_status_names),
         .node = value_text_at(root, "node"),
         .message = text_or_empty(value_text_at(root, "message")),
         .reason = reason_named(value_text_at(root, "reason")),
