@@ -34,18 +34,27 @@ def test_an_outage_in_a_burst_strands_no_pod(control_plane, cluster, start_berth
     cluster.create_many([node(f"n{i}", cpu=PODS_ON_A_NODE) for i in range(BURST // PODS_ON_A_NODE)])
     cluster.create_many([pod(f"p{i}", cpu=1) for i in range(BURST)])
     berth = start_berth(*lease(OUTAGE_SECONDS), wait=False)
-    with closing(api.watch("Pod", fieldSelector="spec.nodeName!=")) as binds:
-        assert len(list(itertools.islice(binds, BURST // 10))) == BURST // 10
+
+    def a_tenth_is_bound():
+        """The server ends a watch whose reader falls behind, so it may take several."""
+        with closing(api.watch("Pod", fieldSelector="spec.nodeName!=")) as binds:
+            return len(list(itertools.islice(binds, BURST // 10))) == BURST // 10
+
+    wait_until(a_tenth_is_bound, "the burst to begin", PATIENCE)
+    middle = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() + OUTAGE_SECONDS / 2))
     outage(control_plane)
     back = time.monotonic()
 
     def unbound():
         return api.items("Pod", fieldSelector="spec.nodeName=", limit="1")
 
-    assert unbound(), "the burst was over before the outage"
     wait_until(lambda: not unbound(), "every pod to be bound", PATIENCE)
     print(f"{BURST} pods were bound {time.monotonic() - back:.1f} s after the server was ready")
-    assert sum(bool(node_of(item)) for item in api.items("Pod")) == BURST
+    pods = api.items("Pod")
+    assert sum(bool(node_of(item)) for item in pods) == BURST
+    # A starting server takes binds before it says that it is ready, so go by their dates.
+    last_bind = max(condition(item)["lastTransitionTime"] for item in pods)
+    assert last_bind > middle, "the burst was over before the outage"
     assert not cluster.over_capacity()
     assert "was not renewed in time" in berth.log()
 
