@@ -46,6 +46,14 @@ add_library(berth_core STATIC ${sources} page_files.c)
 target_include_directories(berth_core PUBLIC src)
 target_link_libraries(berth_core PUBLIC PkgConfig::LIBRARIES m)
 
+# The program serves its own OpenAPI file.
+file(READ docs/openapi.yaml openapi HEX)
+string(REGEX REPLACE "(..)" "0x\\1," openapi "${openapi}")
+file(CONFIGURE OUTPUT generated/openapi.inc CONTENT "${openapi}\n")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS docs/openapi.yaml)
+set_property(SOURCE src/serve/api/api.c
+             PROPERTY INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated)
+
 add_executable(berth src/cli/main.c)
 target_link_libraries(berth PRIVATE berth_core)
 

@@ -341,6 +341,7 @@ static void start_scheduling(void *context)
     run->site.status = live_status(run->live);
     run->site.activity = live_activity(run->live);
     run->site.writer = live_writer(run->live);
+    run->site.instance = live_host(run->live);
     run->site.tracer = run->tracer;
     reloader_drive(run->reloader, run->live, run->config->namespace);
 }
@@ -373,6 +374,7 @@ static bool start_serving(struct run *run)
         .history = history_create(run->loop),
         .last_audit = &run->last_audit,
         .loop = run->loop,
+        .started_at = loop_now(run->loop),
         .reloads = reloader_counts(run->reloader),
         .is_ready = is_ready,
         .context = run,

@@ -82,6 +82,11 @@ void engine_page_pods(const struct engine *engine, const struct pod_filter *filt
                       struct page *page, struct arena *arena, struct pod_views *out);
 void engine_page_holds(const struct engine *engine, struct page *page, struct arena *arena,
                        struct hold_views *out);
+/* How many pass in the next bounded stretch of the jobs. It sets the page's limit itself. */
+size_t engine_count_jobs(const struct engine *engine, const struct job_filter *filter,
+                         struct page *page);
+/* The keys of the node labels that are worth grouping by, sorted. Only a sample is looked at. */
+struct atoms engine_topology_keys(const struct engine *engine, struct arena *arena);
 /* These two are false if there is no such thing. */
 bool engine_view_node(const struct engine *engine, const char *name, struct arena *arena,
                       struct node_view *out);

@@ -148,42 +148,47 @@ static bool job_passes(const void *item, const void *context)
     return !filter->search || mentions(job, filter->search);
 }
 
-static size_t count_jobs(const struct roll *roll, const struct criteria *criteria)
+/* False if no job can pass, and the page is then done. */
+static bool find_criteria(const struct engine *engine, const struct job_filter *filter,
+                          struct page *page, struct criteria *out)
 {
-    const struct job_filter *filter = criteria->filter;
-    size_t count = 0;
-
-    if (!filter->queue && !filter->name && !filter->search && !filter->states && !filter->waiting)
-        return roll->count;
-    if (!filter->count || roll->count > SCANNED_PER_PAGE)
-        return TOTAL_UNKNOWN;
-    ROLL_EACH_FROM (entry, roll, 0)
-        count += job_passes(entry->item, criteria);
-    return count;
+    *out = (struct criteria){
+        .filter = filter,
+        .queue = filter->queue ? queue_tree_find(&engine->queues, filter->queue) : NULL,
+        .name = filter->name ? atom_find(filter->name) : NULL,
+    };
+    page->done = (filter->queue && !out->queue) || (filter->name && !out->name);
+    return !page->done;
 }
 
 void engine_page_jobs(const struct engine *engine, const struct job_filter *filter,
                       struct page *page, struct arena *arena, struct job_views *out)
 {
-    struct criteria criteria = {
-        .filter = filter,
-        .queue = filter->queue ? queue_tree_find(&engine->queues, filter->queue) : NULL,
-        .name = filter->name ? atom_find(filter->name) : NULL,
-    };
+    bool filtered =
+        filter->queue || filter->name || filter->search || filter->states || filter->waiting;
+    struct criteria criteria;
+    struct picks picks = {0};
 
-    *out = (struct job_views){0};
-    if ((filter->queue && !criteria.queue) || (filter->name && !criteria.name)) {
-        page->done = true;
-        page->total = 0;
-        return;
-    }
-
-    struct picks picks = page_pick(page, &engine->jobs.roll, job_passes, &criteria, arena);
-
-    page->total = count_jobs(&engine->jobs.roll, &criteria);
+    if (find_criteria(engine, filter, page, &criteria))
+        picks = page_pick(page, &engine->jobs.roll, job_passes, &criteria, arena);
+    page->total = filtered ? TOTAL_UNKNOWN : engine->jobs.roll.count;
     arena_slice(arena, out, picks.count);
     for (size_t i = 0; i < picks.count; i++)
         out->items[i] = view_job(picks.items[i], arena);
+}
+
+size_t engine_count_jobs(const struct engine *engine, const struct job_filter *filter,
+                         struct page *page)
+{
+    struct criteria criteria;
+    struct arena arena = {0};
+    size_t count = 0;
+
+    page->limit = SCANNED_PER_PAGE;
+    if (find_criteria(engine, filter, page, &criteria))
+        count = page_pick(page, &engine->jobs.roll, job_passes, &criteria, &arena).count;
+    arena_free(&arena);
+    return count;
 }
 
 void engine_view_jobs(const struct engine *engine, struct arena *arena, struct job_views *out)

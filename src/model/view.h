@@ -133,7 +133,6 @@ struct job_filter {
     const char *search; /* in NAMESPACE/NAME or the user, in any case */
     unsigned states;    /* JOB_STATE_BITs */
     bool waiting;       /* a pod of its waits, or its gang does */
-    bool count;         /* spend a bounded scan on the page's total */
 };
 
 enum pod_view_state {

@@ -2,6 +2,7 @@
 
 #include "codec/json_writer.h"
 #include "serve/access.h"
+#include "serve/api/api.h"
 #include "serve/events.h"
 #include "serve/explain.h"
 #include "serve/health.h"
@@ -19,7 +20,7 @@ static void route_metrics(const struct site *site, const struct request *request
 static const struct route metrics_routes[] = {{"/metrics", route_metrics, .open = true}, {0}};
 
 static const struct route *const tables[] = {
-    health_routes, event_routes, ws_routes, metrics_routes, explain_routes, page_routes,
+    health_routes, event_routes, ws_routes, metrics_routes, api_routes, explain_routes, page_routes,
 };
 
 void reply_error(struct http_reply *reply, int status, const char *format, ...)

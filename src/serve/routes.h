@@ -19,7 +19,9 @@ struct site {
     const struct run_status *status; /* likewise */
     const struct activity *activity; /* likewise */
     const struct writer *writer;     /* likewise */
+    const char *instance;            /* likewise */
     const struct tracer *tracer;     /* NULL unless traces are on */
+    millis started_at;
     const struct reload_counts *reloads;
     struct history *history;
     struct last_audit *last_audit;

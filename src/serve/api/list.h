@@ -1,0 +1,28 @@
+/* list.h - {"items": [...], "next": CURSOR, "total": N}, written a slice at a time so that no limit
+ * and no filter holds the loop for long. */
+#pragma once
+
+#include "serve/api/fields.h"
+#include "serve/routes.h"
+
+enum {
+    LIST_DEFAULT_LIMIT = 500,
+    LIST_HIGHEST_LIMIT = 5000,
+    LIST_ITEMS_PER_SLICE = 250,
+};
+
+/* The filter is the route's own, and lives in the reply's arena. */
+struct list_source {
+    /* Writes the items of one page of the engine's, and returns how many. */
+    size_t (*write)(struct json_writer *json, const struct engine *engine, const void *filter,
+                    struct page *page, struct arena *arena);
+    /* Counts a stretch, as engine_count_jobs. NULL if `write` always finds the total. */
+    size_t (*count)(const struct engine *engine, const void *filter, struct page *page);
+    const void *filter;
+};
+
+/* Reads `limit` and `cursor`, and answers. */
+void list_serve(const struct site *site, const struct request *request, struct http_reply *reply,
+                struct list_source source);
+/* Ends the array of items, and writes the two members that follow it. */
+void list_write_end(struct json_writer *json, const struct page *page);
