@@ -125,6 +125,37 @@ paths:
           description: A page of holds.
           content: {application/json: {schema: {$ref: "#/components/schemas/HoldList"}}}
         default: {$ref: "#/components/responses/Error"}
+  /events:
+    get:
+      operationId: listEvents
+      summary: The latest events, oldest first
+      parameters:
+        - name: after
+          in: query
+          description: The last answer's `last`. Without it, the newest events are given.
+          schema: {type: integer, minimum: 0}
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200":
+          description: The events.
+          content: {application/json: {schema: {$ref: "#/components/schemas/EventList"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /explain/{namespace}/{name}:
+    get:
+      operationId: explain
+      summary: Why a pod, gang or job waits, worked out afresh
+      parameters:
+        - {name: namespace, in: path, required: true, schema: {type: string}}
+        - {name: name, in: path, required: true, schema: {type: string}}
+        - name: nodes
+          in: query
+          description: The most nodes to list. Those that fit are kept first, by score.
+          schema: {type: integer, minimum: 0}
+      responses:
+        "200":
+          description: As `berth explain -o json`.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Explanation"}}}
+        default: {$ref: "#/components/responses/Error"}
   /openapi.yaml:
     get:
       operationId: getOpenApi
@@ -341,6 +372,71 @@ components:
         expires:
           $ref: "#/components/schemas/OptionalTime"
           description: A reservation that is making progress is renewed then.
+
+    Event:
+      type: object
+      required: [id, time, type, object, node, queue, message]
+      properties:
+        id: {$ref: "#/components/schemas/Count"}
+        time: {$ref: "#/components/schemas/Time"}
+        type: {type: string, examples: [Submitted, Scheduled, JobStarted, NodeAdded]}
+        object: {type: string, description: "NAMESPACE/NAME, a namespace's bare pods, or a node."}
+        node: {type: [string, "null"]}
+        queue: {type: [string, "null"]}
+        message: {type: string}
+    EventList:
+      type: object
+      required: [items, last]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Event"}}
+        last: {$ref: "#/components/schemas/Count"}
+
+    Explanation:
+      type: object
+      required: [pod, gang, request, state, node, cause, message, position, nearestMiss, preemption,
+                 victims, nodes]
+      properties:
+        pod: {type: string, description: "NAMESPACE/NAME; for a gang or a job, one of its pods."}
+        gang: {type: [string, "null"]}
+        request:
+          type: object
+          description: Kubernetes quantities, unlike the resources of the other routes.
+          additionalProperties: {type: string}
+        state: {type: string}
+        node: {type: [string, "null"], description: Where it is or would go.}
+        reason: {$ref: "#/components/schemas/Reason"}
+        cause: {type: [string, "null"], description: One of the words in docs/why.md.}
+        message: {type: string}
+        position:
+          type: [object, "null"]
+          required: [place, of, queue]
+          properties:
+            place: {$ref: "#/components/schemas/Count"}
+            of: {$ref: "#/components/schemas/Count"}
+            queue: {type: string}
+        nearestMiss: {type: [string, "null"]}
+        evictedFor: {type: [string, "null"]}
+        preemption: {type: [string, "null"], description: Why evicting would or wouldn't help.}
+        victims: {type: array, items: {$ref: "#/components/schemas/Victim"}}
+        nodes: {type: array, items: {$ref: "#/components/schemas/Verdict"}}
+    Victim:
+      type: object
+      required: [pod, for, node, message]
+      properties:
+        pod: {type: string}
+        for: {type: [string, "null"]}
+        node: {type: string}
+        message: {type: [string, "null"]}
+    Verdict:
+      type: object
+      description: A feasible node has `total` and `scores`, and any other `reasons`.
+      required: [name, feasible]
+      properties:
+        name: {type: string}
+        feasible: {type: boolean}
+        total: {type: number}
+        scores: {type: object, additionalProperties: {type: number}}
+        reasons: {type: array, items: {type: string}}
 
     QueueList:
       type: object

@@ -22,7 +22,8 @@ bool query_check_names(const struct request *request, const char *const *known,
                        struct http_reply *reply)
 {
     VECTOR_EACH (field, &request->query) {
-        if (string_listed(field->name, known))
+        /* A query that is empty, or ends in "&", has a field with no name. */
+        if (!*field->name || string_listed(field->name, known))
             continue;
         reply_error(reply, 400, "%s has no parameter \"%s\"; it takes %s", request->path,
                     field->name, list_names(known, &reply->arena));

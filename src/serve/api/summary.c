@@ -1,3 +1,4 @@
+#include "model/activity.h"
 #include "serve/api/handlers.h"
 
 static const char *role_of(const struct run_status *status)
