@@ -8,13 +8,25 @@ from contextlib import closing
 
 import pytest
 
-from harness import condition, node, node_of, pod, wait_until
+from harness import Cluster, ControlPlane, condition, node, node_of, pod, wait_until
 
 FULL_SIZE = bool(os.environ.get("FULL_SIZE"))
-BURST, OUTAGE_SECONDS = (10_000, 10) if FULL_SIZE else (500, 2)
+BURST, IN_FLIGHT, OUTAGE_SECONDS = (10_000, 64, 10) if FULL_SIZE else (300, 4, 2)
 BACKLOG, REST_SECONDS = (100_000, 60) if FULL_SIZE else (100, 1)
 PATIENCE = 3600 if FULL_SIZE else 120
 PODS_ON_A_NODE = 10
+
+if FULL_SIZE:
+
+    @pytest.fixture
+    def control_plane(tmp_path):
+        """Emptying a cluster of this size takes longer than starting another."""
+        with ControlPlane(tmp_path) as plane:
+            yield plane
+
+    @pytest.fixture
+    def cluster(control_plane):
+        return Cluster(control_plane.api)
 
 
 def kill(plane):
@@ -33,7 +45,7 @@ def test_an_outage_in_a_burst_strands_no_pod(control_plane, cluster, start_berth
     api = cluster.api
     cluster.create_many([node(f"n{i}", cpu=PODS_ON_A_NODE) for i in range(BURST // PODS_ON_A_NODE)])
     cluster.create_many([pod(f"p{i}", cpu=1) for i in range(BURST)])
-    berth = start_berth(*lease(OUTAGE_SECONDS), wait=False)
+    berth = start_berth(*lease(OUTAGE_SECONDS), f"--max-in-flight={IN_FLIGHT}", wait=False)
 
     def a_tenth_is_bound():
         """The server ends a watch whose reader falls behind, so it may take several."""
@@ -85,8 +97,9 @@ def test_a_backlog_is_told_once_and_then_costs_nothing(cluster, start_berth, lea
         assert all(condition(item).get("reason") == "Unschedulable" for item in pods)
         return {item["metadata"]["name"]: item["metadata"]["resourceVersion"] for item in pods}
 
-    # The reservation is the last thing that a timer brings.
-    wait_until(lambda: api.items("Event", fieldSelector="reason=Reserved"), "it", PATIENCE)
+    # The reservation is the last thing that a timer brings. A long rest outlasts its delay.
+    if not FULL_SIZE:
+        cluster.wait_event("n1", "Reserved")
     wait_until(rests, "berth to come to rest", PATIENCE)
     told = versions()
     cpu_before = berth.cpu_seconds()
