@@ -9,12 +9,17 @@ import { badge, clipped, emptyRow } from "./widgets.js";
 /** @typedef {import("./types.js").ClusterEvent} ClusterEvent */
 
 const MOST_EVENTS = 100;
-/** @type {[RegExp, string][]} */
-const TONES = [
-  [/evict|preempt|reject|fail|timed/i, "bad"],
-  [/wait|unschedulable|reserv/i, "waiting"],
-  [/bound|bind|scheduled/i, "good"],
-];
+/** @type {Record<string, string>} */
+const TONES = {
+  Scheduled: "good",
+  JobStarted: "good",
+  Waiting: "waiting",
+  Reserved: "waiting",
+  BindFailed: "bad",
+  Evicted: "bad",
+  TimedOut: "bad",
+  JobRejected: "bad",
+};
 
 export function startEvents() {
   poll(1000, () => get(["events"], { limit: MOST_EVENTS }), show);
@@ -31,7 +36,6 @@ function show({ items }) {
 
 /** @param {ClusterEvent} event */
 function row(event) {
-  const [, tone] = TONES.find(([pattern]) => pattern.test(event.type)) || [null, ""];
   const isElsewhere = event.node && event.node !== event.object;
   return element(
     "li",
@@ -39,7 +43,7 @@ function row(event) {
     element(
       "div",
       { class: "line" },
-      badge(format.words(event.type), tone),
+      badge(format.words(event.type), TONES[event.type]),
       clipped(isElsewhere ? `${event.object} on ${event.node}` : event.object),
       element("time", { class: "end", datetime: event.time }, format.timeOfDay(event.time)),
     ),
