@@ -49,7 +49,7 @@ target_link_libraries(berth_core PUBLIC PkgConfig::LIBRARIES m)
 # The program serves its own OpenAPI file.
 file(READ docs/openapi.yaml openapi HEX)
 string(REGEX REPLACE "(..)" "0x\\1," openapi "${openapi}")
-file(CONFIGURE OUTPUT generated/openapi.inc CONTENT "${openapi}\n")
+file(CONFIGURE OUTPUT generated/serve/openapi.inc CONTENT "${openapi}\n")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS docs/openapi.yaml)
 set_property(SOURCE src/serve/api/api.c
              PROPERTY INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated)

@@ -20,7 +20,7 @@ FUZZED = -DBERTH_SANITIZE=ON -DBERTH_FUZZ=ON -DCMAKE_C_COMPILER=clang -DCMAKE_CX
 PYTEST = BERTH="$(CURDIR)/build/sanitized/berth" scripts/python -m pytest -q $(ARGS)
 
 .PHONY: berth demo sanitized test test-unit test-cli test-e2e test-browser test-differential differential simulate faults fuzz lint format bench clean
-.PHONY: install uninstall deb test-clone
+.PHONY: bench-requests install uninstall deb test-clone
 .NOTPARALLEL:
 
 berth:
@@ -102,7 +102,7 @@ fuzz:
 
 lint:
 	@scripts/dependencies build harness test lint
-	$(call build,strict,$(STRICT),all ceiling)
+	$(call build,strict,$(STRICT),all ceiling requests)
 	@JOBS=$(JOBS) scripts/lint build/strict
 
 format:
@@ -114,6 +114,11 @@ bench:
 	@scripts/control-plane etcd kube-apiserver kube-scheduler
 	$(call build,release,$(RELEASE),berth ceiling)
 	@$(PYTHON_RUN) -m bench $(ARGS)
+
+bench-requests:
+	@scripts/dependencies build harness
+	$(call build,release,$(RELEASE),requests)
+	@build/requests
 
 clean:
 	rm -rf build

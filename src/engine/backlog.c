@@ -66,8 +66,10 @@ void backlog_leave(struct engine *engine, struct task *task)
 void backlog_note(struct engine *engine, struct task *task)
 {
     struct counted_wait *wait = &task->wait;
-    const struct shape *shape = task->job && task_waits(task) ? task->pod->shape : NULL;
+    const struct shape *shape = task_waits(task) ? task->pod->shape : NULL;
 
+    if (!task->job)
+        return;
     if (shape == wait->shape && wait->in_job.gated == (task->pod->gates != NULL))
         return;
     backlog_leave(engine, task);

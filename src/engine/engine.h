@@ -73,7 +73,7 @@ void engine_view_queues(const struct engine *engine, struct arena *arena, struct
 void engine_view_jobs(const struct engine *engine, struct arena *arena, struct job_views *out);
 
 /* These change nothing. Each costs its page, and moves `page` on. A page of nodes also goes over
- * the holds' seats. */
+ * the holds' seats, and a page of one node's pods over all of those. */
 void engine_page_nodes(const struct engine *engine, struct page *page, struct arena *arena,
                        struct node_views *out);
 void engine_page_jobs(const struct engine *engine, const struct job_filter *filter,

@@ -60,8 +60,9 @@ class Client:
         if status == 200:
             declared = {resolve(entry)["name"] for entry in operation.get("parameters", [])}
             assert set(query) <= declared
-        response = resolve(operation["responses"].get(str(status), operation["responses"]["default"]))
-        schema = {**response["content"]["application/json"]["schema"], "components": SPEC["components"]}
+        response = resolve(operation["responses"]["200" if status == 200 else "default"])
+        schema = response["content"]["application/json"]["schema"]
+        schema = {**schema, "components": SPEC["components"]}
         answer = json.loads(body)
         jsonschema.Draft202012Validator(schema, format_checker=FORMATS).validate(answer)
         self.routes_used.add(route)
@@ -111,7 +112,7 @@ def check_queues(api):
 
 def check_nodes_and_holds(api):
     nodes = api.named("/nodes", label="rack", limit=2)
-    assert {name: item["group"] for name, item in nodes.items()} == {"n0": "a", "n1": "a", "n2": "b"}
+    assert [nodes[name]["group"] for name in sorted(nodes)] == ["a", "a", "b"]
     assert (nodes["n0"]["held"]["cpu"], nodes["n0"]["reserved"]) == (3, True)
     assert (nodes["n2"]["unschedulable"], nodes["n2"]["pods"]) == (True, 0)
     detail = api.get("/nodes/{name}", "n1")

@@ -7,7 +7,7 @@ static void serve_openapi(const struct site *site, const struct request *request
 {
     /* CMake writes docs/openapi.yaml there. */
     static const unsigned char document[] = {
-#include "openapi.inc"
+#include "serve/openapi.inc"
     };
 
     (void)site;
