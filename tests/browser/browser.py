@@ -48,7 +48,7 @@ class Page:
         self.driver = webdriver.Chrome(service=Service(_program("chromedriver")), options=options)
 
     def open(self, url: str) -> None:
-        self.driver.get("about:blank")
+        """Only a change of the fragment leaves the page loaded, as it does for a user."""
         self.driver.get(url)
 
     def run(self, script: str, *arguments: Any) -> Any:
