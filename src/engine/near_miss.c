@@ -238,8 +238,13 @@ static void append_domain(const struct locality *locality, const struct node *no
     if (locality && locality->required.count) {
         atom key = locality->required.items[locality->required.count - 1];
         const char *slash = strrchr(key, '/');
+        const char *level = slash ? slash + 1 : key;
+        atom domain = labels_get(&node->labels, key);
 
-        text_format(miss, " in %s %s", slash ? slash + 1 : key, labels_get(&node->labels, key));
+        if (string_starts_with(domain, level))
+            text_format(miss, " in %s", domain);
+        else
+            text_format(miss, " in %s %s", level, domain);
     } else if (locality && locality->tiers == TIERS_REQUIRED) {
         text_append(miss, " in one network domain");
     }

@@ -70,6 +70,11 @@ def test_the_nearest_miss_is_enough_and_no_less_would_do(berth):
     assert (placed(0), placed(1)) == (2, 0)
 
 
+def test_a_domain_that_names_its_level_is_not_named_twice(berth):
+    objects = gpu_node("n1", "rack-7"), gpu_pod("old", 1, nodeName="n1"), *gang(1, 4, rack=True)
+    assert berth.explain("g0", *objects)["nearestMiss"] == "1 more GPU in rack-7 on n1"
+
+
 def test_other_pods_are_in_the_way(berth):
     resident = pod("old", nodeName="n1", meta={"labels": {"app": "x"}})
     objects = node(labels={HOST: "n1"}), resident, pod("new", affinity=apart({"app": "x"}))
