@@ -24,7 +24,7 @@ millis leavers_lift(struct engine *engine, int32_t priority)
         bool slow_peer = !task->evicting && task->pod->priority >= priority &&
                          due > engine->now + LONGEST_WAIT_FOR_A_PEER;
 
-        if (stuck <= engine->now || slow_peer || allocation_node(&task->allocation) == NO_NODE)
+        if (stuck <= engine->now || slow_peer || !task->allocation.site)
             continue;
         first_stuck = MIN(first_stuck, stuck);
         txn_remove(&engine->txn, &task->allocation);
@@ -35,7 +35,7 @@ millis leavers_lift(struct engine *engine, int32_t priority)
 bool leavers_remain(const struct engine *engine)
 {
     LIST_EACH (task, &engine->preemption.leavers, struct task, as_leaver) {
-        if (allocation_node(&task->allocation) != NO_NODE)
+        if (task->allocation.site)
             return true;
     }
     return false;

@@ -52,12 +52,26 @@ static bool clear(struct clearer *clearer, const struct task *member, int node)
     return false;
 }
 
+/* How much must end of what the crew asks for. A count of pods would favour a full domain. */
 static struct cost total(struct clearer *clearer)
 {
+    const struct drainer *drainer = (struct drainer *)clearer;
+    struct arena arena = {0};
+    struct resources wanted = crew_least_request(drainer->crew, &arena);
     struct cost cost = {0};
 
-    VECTOR_EACH (entry, &((struct drainer *)clearer)->engine->txn.log)
-        cost.parts[0] += entry->removed;
+    VECTOR_EACH (entry, &drainer->engine->txn.log) {
+        const struct resources *freed = &entry->allocation->pod->shape->request;
+
+        VECTOR_EACH (amount, &wanted) {
+            size_t part = amount->name == RESOURCE_PODS ? 1 : 0;
+
+            if (entry->removed)
+                cost.parts[part] +=
+                    (double)resources_get(freed, amount->name) / (double)amount->value;
+        }
+    }
+    arena_free(&arena);
     return cost;
 }
 

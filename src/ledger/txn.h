@@ -13,6 +13,7 @@ struct txn_entry {
     int node;
     bool removed; /* else placed */
     bool was_bound;
+    atom orphaned_on; /* a reference, if it was removed from an unknown node */
 };
 
 struct txn {
@@ -21,7 +22,7 @@ struct txn {
 };
 
 void txn_place(struct txn *txn, struct allocation *allocation, int node);
-/* The allocation must be on a known node. */
+/* The allocation must have room. The removal of an orphan must be undone. */
 void txn_remove(struct txn *txn, struct allocation *allocation);
 /* Undoes, newest first, all but the first `mark` entries. */
 void txn_undo(struct txn *txn, size_t mark);

@@ -215,6 +215,38 @@ static void test_gang_and_its_oldest_member_do_not_reserve_by_turns(void **state
     assert_false(unfinished);
 }
 
+static void test_gang_reserves_the_domain_where_least_must_end(void **state)
+{
+    struct sim *sim = *state;
+
+    sim_node(sim, "full", "cpu: 8", .labels = "rack: a");
+    sim_node(sim, "half", "cpu: 8", .labels = "rack: b");
+    sim_pod(sim, "large", "cpu: 8", FOREIGN("full"));
+    sim_pods(sim, "small", 2, "cpu: 2", FOREIGN("half"));
+    sim_gang(sim, "g", 1, "cpu: 8", .annotations = "berth.dev/required-topology: rack");
+    sim_advance(sim, SECONDS(6));
+    sim_pod(sim, "late", "cpu: 1");
+    assert_int_equal(sim_step(sim), 0);
+    assert_non_null(strstr(sim_message(sim, "late"), "Room on half is held"));
+}
+
+/* Preemption */
+
+static void test_job_that_runs_only_a_leaving_orphan_does_not_evict_past_its_cap(void **state)
+{
+    struct sim *sim = *state;
+
+    sim_configure(sim, POLICY "queues: [{name: a, maxJobs: 1}]");
+    sim_node(sim, "n0", "cpu: 2");
+    sim_pod(sim, "low", "cpu: 1", ON("n0"));
+    sim_pod(sim, "other-job", "cpu: 1", IN_QUEUE("a"), .spec = "nodeName: n0, priority: 9");
+    sim_member(sim, "g", 0, 1, "cpu: 1", IN_QUEUE("a"), ON("gone"),
+               .metadata = "deletionTimestamp: '2026-01-01T00:00:30Z'");
+    sim_member(sim, "g", 1, 1, "cpu: 1", IN_QUEUE("a"), .spec = "priority: 5");
+    sim_step(sim);
+    assert_int_equal(sim->evictions, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -230,6 +262,8 @@ int main(void)
         SIM_TEST(test_kept_place_is_not_taken_outside_the_gangs_domain),
         SIM_TEST(test_reservation_for_absent_members_ends_with_the_time_out),
         SIM_TEST(test_gang_and_its_oldest_member_do_not_reserve_by_turns),
+        SIM_TEST(test_gang_reserves_the_domain_where_least_must_end),
+        SIM_TEST(test_job_that_runs_only_a_leaving_orphan_does_not_evict_past_its_cap),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
