@@ -22,7 +22,7 @@ const queueFilter = byId("queue-filter", HTMLButtonElement);
 const previous = byId("previous-jobs", HTMLButtonElement);
 const next = byId("next-jobs", HTMLButtonElement);
 
-/** @type {import("./types.js").List<Job>} */
+/** @type {{items: Job[], next: string | null, total: number | null}} */
 let page = { items: [], next: null, total: 0 };
 /** @type {JobDetail | null} */
 let detail = null;
@@ -124,7 +124,8 @@ function showPaging() {
   note.hidden = !isEmpty;
   note.textContent = `No ${trail.length > 0 ? "more " : ""}${kind}${isNarrowed ? " match" : ""}.`;
 
-  byId("job-count", HTMLElement).textContent = format.number(page.total);
+  // berth doesn't count a search over very many jobs.
+  byId("job-count", HTMLElement).textContent = page.total === null ? "" : format.number(page.total);
   byId("job-pages", HTMLElement).hidden = trail.length === 0 && !page.next;
   byId("job-range", HTMLElement).textContent = `Page ${trail.length + 1}`;
   // A button that is really disabled would drop the focus.
