@@ -1,4 +1,4 @@
-/* happenings.h - telling the engine's chronicler, if it has one. No decision depends on any of it. */
+/* happenings.h - tells the engine's chronicler, if it has one. No decision depends on it. */
 #pragma once
 
 #include "engine/state.h"

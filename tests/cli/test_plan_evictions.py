@@ -105,7 +105,8 @@ def test_explaining_a_victim_says_for_whom_it_goes(berth):
 
 
 def test_explain_says_why_preemption_would_not_help(berth):
-    objects = node(cpu=1), pod("old", nodeName="n1"), pod("new", priority=9, preemptionPolicy="Never")
+    polite = pod("new", priority=9, preemptionPolicy="Never")
+    objects = node(cpu=1), pod("old", nodeName="n1"), polite
     sentence = berth.explain("new", *objects)["preemption"]
     assert "Never" in sentence
     name = berth.write("in.yaml", *objects)
