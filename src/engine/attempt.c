@@ -218,6 +218,19 @@ static void park_gang(struct search *search, const struct overdraft *overdraft)
 
 /* Attempts */
 
+/* A reservation takes a nominee's quota no more than it takes its room. */
+static struct overdraft check_quota(struct engine *engine, const struct unit *unit)
+{
+    if (!unit_is_nominated(unit))
+        return quota_check_unit(engine, unit);
+    holds_show_to_nominee(engine, unit);
+
+    struct overdraft overdraft = quota_check_unit(engine, unit);
+
+    holds_show_to(engine, unit);
+    return overdraft;
+}
+
 static bool takes_nominated_seats(struct engine *engine, struct crew *crew)
 {
     if (!unit_is_nominated(crew->unit))
@@ -235,7 +248,7 @@ static size_t attempt_gang(struct engine *engine, struct gang *gang, struct effe
 
     search_begin(&search, engine, gang->crew, NULL);
 
-    struct overdraft overdraft = quota_check_unit(engine, &gang->unit);
+    struct overdraft overdraft = check_quota(engine, &gang->unit);
     enum fit fit = FIT_NO;
 
     if (takes_nominated_seats(engine, gang->crew))
@@ -326,14 +339,11 @@ static bool place_task(struct engine *engine, struct task *task, const struct un
 
 static size_t attempt_task(struct engine *engine, struct task *task, struct effects *out)
 {
-    struct overdraft overdraft = quota_check_unit(engine, &task->unit);
+    struct overdraft overdraft = check_quota(engine, &task->unit);
     struct unit_hold *seating = hold_with_seat_for(engine, task);
     size_t evicted = 0;
-    /* The quota that a nominee seems to lack may only be reserved. */
-    bool placed = overdraft.quota ? unit_is_nominated(&task->unit) && place_as_crew(engine, task)
-                                  : place_task(engine, task, seating);
 
-    if (!placed) {
+    if (overdraft.quota || !place_task(engine, task, seating)) {
         if (!overdraft.quota && hand_on_for_room(engine, &task->unit, NULL, out))
             return 1;
         if (preemption_consider(engine, &task->unit, &evicted, out))

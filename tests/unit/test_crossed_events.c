@@ -247,6 +247,26 @@ static void test_job_that_runs_only_a_leaving_orphan_does_not_evict_past_its_cap
     assert_int_equal(sim->evictions, 0);
 }
 
+static void test_nominee_keeps_its_quota_against_a_later_reservation(void **state)
+{
+    struct sim *sim = *state;
+
+    sim_configure(sim, POLICY "queues: [{name: a, maximum: {cpu: 2}}]");
+    sim_node(sim, "n0", "cpu: 2");
+    sim_pod(sim, "other", "cpu: 1", FOREIGN("n0"));
+    sim_pod(sim, "low", "cpu: 1", ON("n0"));
+    sim_pod(sim, "claimant", "cpu: 1", IN_QUEUE("a"), .spec = "priority: 5");
+    sim_step(sim);
+    sim_pod(sim, "large", "cpu: 2", IN_QUEUE("a"), .spec = "priority: 9");
+    sim_advance(sim, SECONDS(6));
+    assert_non_null(strstr(text_string(&sim->incidents), "Reserved room on n0 for default/large"));
+    sim_patch(sim, "Pod", "claimant", "metadata: {labels: {tried: again}}");
+    sim_step(sim);
+    sim_delete(sim, "Pod", "low");
+    sim_step(sim);
+    assert_string_equal(sim_node_of(sim, "claimant"), "n0");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -264,6 +284,7 @@ int main(void)
         SIM_TEST(test_gang_and_its_oldest_member_do_not_reserve_by_turns),
         SIM_TEST(test_gang_reserves_the_domain_where_least_must_end),
         SIM_TEST(test_job_that_runs_only_a_leaving_orphan_does_not_evict_past_its_cap),
+        SIM_TEST(test_nominee_keeps_its_quota_against_a_later_reservation),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
