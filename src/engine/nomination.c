@@ -301,10 +301,27 @@ static void cancel_the_fallen(struct engine *engine, bool only_overruled, millis
     }
 }
 
+/* A nominee sleeps by what it sees with the reservations, which its seats don't heed. So the news
+ * that frees those seats may pass it by. */
+static void wake_those_whose_seats_are_free(struct engine *engine)
+{
+    millis unused = NEVER;
+
+    VECTOR_EACH (item, &engine->holds.ranked) {
+        const struct unit_hold *hold = unit_hold_of(*item);
+        struct lane *lane = hold->kind == HOLD_EVICTION ? hold->unit->lane : NULL;
+
+        if (lane && lane->state != LANE_AWAKE && lane->state < LANE_DEFERRED &&
+            still_stands(engine, hold->unit, false, &unused))
+            lane_set_state(&engine->lanes, lane, LANE_AWAKE);
+    }
+}
+
 millis nominations_verify(struct engine *engine)
 {
     if (!engine->preemption.nominations)
         return NEVER;
+    wake_those_whose_seats_are_free(engine);
 
     size_t mark = txn_mark(&engine->txn);
     millis first_stuck = leavers_lift(engine, INT32_MIN); /* those that every unit waits for */

@@ -267,6 +267,30 @@ static void test_nominee_keeps_its_quota_against_a_later_reservation(void **stat
     assert_string_equal(sim_node_of(sim, "claimant"), "n0");
 }
 
+static void test_nominee_on_a_reserved_node_starts_when_a_repeller_elsewhere_ends(void **state)
+{
+    struct sim *sim = *state;
+
+    sim_node(sim, "n0", "cpu: 3", .labels = "rack: a");
+    sim_node(sim, "n1", "cpu: 1", .labels = "rack: a");
+    sim_pod(sim, "other", "cpu: 1", FOREIGN("n0"));
+    sim_pod(sim, "low", "cpu: 2", ON("n0"));
+    sim_pod(sim, "repeller", "cpu: 1", .metadata = "deletionTimestamp: '2026-01-01T00:00:30Z'",
+            .spec = "nodeName: n1, affinity: {podAntiAffinity: {"
+                    "requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: rack, "
+                    "labelSelector: {matchLabels: {app: a}}}]}}");
+    sim_pod(sim, "claimant", "cpu: 2", .labels = "app: a", .spec = "priority: 5");
+    sim_step(sim);
+    sim_pod(sim, "large", "cpu: 3", .spec = "priority: 9");
+    sim_advance(sim, SECONDS(6));
+    sim_delete(sim, "Pod", "low");
+    sim_advance(sim, SECONDS(2));
+    assert_string_equal(sim_reason(sim, "claimant"), "WaitingForVictims");
+    sim_delete(sim, "Pod", "repeller");
+    sim_advance(sim, SECONDS(1));
+    assert_string_equal(sim_node_of(sim, "claimant"), "n0");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -285,6 +309,7 @@ int main(void)
         SIM_TEST(test_gang_reserves_the_domain_where_least_must_end),
         SIM_TEST(test_job_that_runs_only_a_leaving_orphan_does_not_evict_past_its_cap),
         SIM_TEST(test_nominee_keeps_its_quota_against_a_later_reservation),
+        SIM_TEST(test_nominee_on_a_reserved_node_starts_when_a_repeller_elsewhere_ends),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
