@@ -57,6 +57,8 @@ bool eviction_plan_make(struct eviction_plan *plan, struct engine *engine, struc
     toll_init(&plan->toll, &plan->bid);
     if (!plan->bid.reclaims && !preemption_outranks_some(engine, unit))
         return false;
+    if (job_would_lose_its_place(plan->bid.job))
+        return false;
     engine->preemption.searches++;
 
     bool had_quotes = quotes && quotes->sheets.count;

@@ -148,17 +148,40 @@ static struct overdraft check_withheld(struct engine *engine, struct queue *queu
     return overdraft;
 }
 
+static size_t cap_on_jobs(const struct quota *quota)
+{
+    return (size_t)(quota->limit ? quota->limit->max_jobs : quota->queue->settings.max_jobs);
+}
+
+bool job_would_lose_its_place(const struct job *job)
+{
+    bool over = false;
+
+    VECTOR_EACH (account, &job->payer.shared) {
+        size_t cap = cap_on_jobs(account_quota(*account));
+
+        over = over || (cap && (*account)->running_jobs > cap);
+    }
+    if (!over || !job->payer.allocations)
+        return false;
+    LIST_EACH (task, &job->tasks, struct task, in_job) {
+        if (task_is_staying(task))
+            return false;
+    }
+    return true;
+}
+
 static struct overdraft check_caps(struct quota *quota, const struct job *job,
                                    const struct resources *request)
 {
     const struct queue_settings *settings = &quota->queue->settings;
     const struct resources *maximums = quota->limit ? &quota->limit->maximum : &settings->maximum;
-    int32_t max_jobs = quota->limit ? quota->limit->max_jobs : settings->max_jobs;
+    size_t max_jobs = cap_on_jobs(quota);
     struct overdraft overdraft = {0};
 
-    if (max_jobs && !job->payer.allocations && quota->account.running_jobs >= (size_t)max_jobs)
+    if (max_jobs && !job->payer.allocations && quota->account.running_jobs >= max_jobs)
         return (struct overdraft){quota, .used = (int64_t)quota->account.running_jobs,
-                                  .maximum = max_jobs, .asked = 1};
+                                  .maximum = (int64_t)max_jobs, .asked = 1};
     VECTOR_EACH (maximum, maximums) {
         const struct amount *asked = resources_find(request, maximum->name);
 

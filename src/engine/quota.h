@@ -24,6 +24,8 @@ struct overdraft quota_check(struct engine *engine, const struct job *job,
                              const struct resources *request);
 /* The same for all that the unit must place at least; a gang's must have its crew. */
 struct overdraft quota_check_unit(struct engine *engine, const struct unit *unit);
+/* Whether only pods that are leaving make the job count as running, past a cap on such jobs. */
+bool job_would_lose_its_place(const struct job *job);
 void overdraft_describe(const struct overdraft *overdraft, struct diagnosis *out);
 
 /* Makes *awaited one to await in place of both. Either may have no quota. */

@@ -232,19 +232,32 @@ static void test_gang_reserves_the_domain_where_least_must_end(void **state)
 
 /* Preemption */
 
-static void test_job_that_runs_only_a_leaving_orphan_does_not_evict_past_its_cap(void **state)
+static void test_job_that_runs_only_a_leaving_pod_does_not_evict_past_its_cap(void **state)
 {
+    static const struct {
+        const char *name;
+        const char *spec;
+        const char *metadata;
+    } leavers[] = {
+        {"an orphan", "nodeName: gone", "deletionTimestamp: '2026-01-01T00:00:30Z'"},
+        {"a stuck pod", "nodeName: n1", "deletionTimestamp: '2025-12-31T00:00:00Z'"},
+    };
     struct sim *sim = *state;
 
-    sim_configure(sim, POLICY "queues: [{name: a, maxJobs: 1}]");
-    sim_node(sim, "n0", "cpu: 2");
-    sim_pod(sim, "low", "cpu: 1", ON("n0"));
-    sim_pod(sim, "other-job", "cpu: 1", IN_QUEUE("a"), .spec = "nodeName: n0, priority: 9");
-    sim_member(sim, "g", 0, 1, "cpu: 1", IN_QUEUE("a"), ON("gone"),
-               .metadata = "deletionTimestamp: '2026-01-01T00:00:30Z'");
-    sim_member(sim, "g", 1, 1, "cpu: 1", IN_QUEUE("a"), .spec = "priority: 5");
-    sim_step(sim);
-    assert_int_equal(sim->evictions, 0);
+    for (size_t i = 0; i < ARRAY_LEN(leavers); i++) {
+        sim_reset(sim);
+        sim_configure(sim, POLICY "queues: [{name: a, maxJobs: 1}]");
+        sim_node(sim, "n0", "cpu: 2");
+        sim_node(sim, "n1", "cpu: 500m");
+        sim_pod(sim, "low", "cpu: 1", ON("n0"));
+        sim_pod(sim, "other-job", "cpu: 1", IN_QUEUE("a"), .spec = "nodeName: n0, priority: 9");
+        sim_member(sim, "g", 0, 1, "cpu: 500m", IN_QUEUE("a"), .spec = leavers[i].spec,
+                   .metadata = leavers[i].metadata);
+        sim_member(sim, "g", 1, 1, "cpu: 1", IN_QUEUE("a"), .spec = "priority: 5");
+        sim_step(sim);
+        if (sim->evictions)
+            fail_msg("%s: it evicts", leavers[i].name);
+    }
 }
 
 static void test_nominee_keeps_its_quota_against_a_later_reservation(void **state)
@@ -307,7 +320,7 @@ int main(void)
         SIM_TEST(test_reservation_for_absent_members_ends_with_the_time_out),
         SIM_TEST(test_gang_and_its_oldest_member_do_not_reserve_by_turns),
         SIM_TEST(test_gang_reserves_the_domain_where_least_must_end),
-        SIM_TEST(test_job_that_runs_only_a_leaving_orphan_does_not_evict_past_its_cap),
+        SIM_TEST(test_job_that_runs_only_a_leaving_pod_does_not_evict_past_its_cap),
         SIM_TEST(test_nominee_keeps_its_quota_against_a_later_reservation),
         SIM_TEST(test_nominee_on_a_reserved_node_starts_when_a_repeller_elsewhere_ends),
     };
