@@ -252,3 +252,10 @@ def test_a_map_with_no_queues_keeps_those_of_a_file(berth):
 def test_another_map_is_not_taken_for_yunikorns(berth, key):
     result = merged(berth, config_map("other", {key: "actions: allocate\n"}))
     assert result["policy"]["schedulerNames"] == ["berth", "volcano"]
+
+
+def test_a_template_s_guarantee_is_cut_to_its_maximum(berth):
+    bounds = {"guaranteed": {"vcore": 2}, "max": {"vcore": 1}}
+    root = {"name": "root", "childtemplate": {"resources": bounds}}
+    config = {"partitions": [{"name": "default", "queues": [root]}]}
+    assert policy(berth, config)["rootQueue"]["childTemplate"]["guaranteed"] == {"cpu": 1}

@@ -41,6 +41,25 @@ static bool read_settings(struct config *config, const struct value *item,
            yunikorn_read_properties(config, queue, error);
 }
 
+/* YuniKorn checks no template's bounds, and a queue can't use a guarantee past its maximum. */
+static void cap_guarantee(struct config *config, const struct value *item,
+                          struct queue_settings *settings)
+{
+    bool capped = false;
+
+    VECTOR_EACH (amount, &settings->guaranteed) {
+        const struct amount *maximum = resources_find(&settings->maximum, amount->name);
+
+        if (maximum && amount->value > maximum->value) {
+            amount->value = maximum->value;
+            capped = true;
+        }
+    }
+    settings->deserved = settings->guaranteed;
+    if (capped)
+        config_changed(config, value_at(item, "resources.guaranteed"), "it is cut to the maximum");
+}
+
 static bool read_template(struct config *config, const struct value *item, struct queue_spec *spec,
                           struct error *error)
 {
@@ -56,6 +75,7 @@ static bool read_template(struct config *config, const struct value *item, struc
     }
     if (!read_settings(config, item, &leaf, error))
         return false;
+    cap_guarantee(config, item, &leaf.spec.settings);
     if (settings->max_jobs || settings->maximum.count || settings->guaranteed.count ||
         value_first(leaf.properties)) {
         struct queue_settings *kept = arena_new(&config->policy->arena, struct queue_settings);

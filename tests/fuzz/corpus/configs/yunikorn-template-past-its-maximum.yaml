@@ -1,0 +1,8 @@
+partitions:
+  - name: default
+    queues:
+      - name: root
+        childtemplate:
+          resources:
+            guaranteed: {vcore: 2}
+            max: {vcore: 1}
