@@ -259,3 +259,9 @@ def test_a_template_s_guarantee_is_cut_to_its_maximum(berth):
     root = {"name": "root", "childtemplate": {"resources": bounds}}
     config = {"partitions": [{"name": "default", "queues": [root]}]}
     assert policy(berth, config)["rootQueue"]["childTemplate"]["guaranteed"] == {"cpu": 1}
+
+
+def test_with_no_usable_rule_the_policy_still_loads_back(berth):
+    printed = policy(berth, rule("tag", value="team"))
+    assert printed["placement"] == [{"from": "fixed", "queue": "root.default"}]
+    assert policy(berth, printed) == printed

@@ -228,8 +228,9 @@ bool yunikorn_read_rules(struct config *config, const struct value *list, struct
     }
     if (!value_first(list))
         *arena_append(arena, &queues->rules) = (struct placement_rule){.source = RULE_NAMED};
-    if (fallback && !fallback->is_parent)
-        *arena_append(arena, &queues->rules) =
-            (struct placement_rule){.source = RULE_FIXED, .value = fallback->path};
+    /* With no other rule, pods are at least told which queue would take them. */
+    if ((fallback && !fallback->is_parent) || !queues->rules.count)
+        *arena_append(arena, &queues->rules) = (struct placement_rule){
+            .source = RULE_FIXED, .value = arena_atom(arena, DEFAULT_QUEUE)};
     return true;
 }

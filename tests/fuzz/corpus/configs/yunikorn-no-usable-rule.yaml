@@ -1,0 +1,6 @@
+partitions:
+  - name: default
+    placementrules:
+      - {name: tag, value: team, create: true}
+    queues:
+      - name: root
