@@ -183,7 +183,7 @@ static const struct task *example_of(const struct unit *unit)
     const struct crew *crew = unit_gang(unit)->crew;
 
     VECTOR_EACH (kind, &crew->kinds) {
-        if (resources_include_gpus(&kind->example->pod->shape->request))
+        if (shape_wants_gpus(kind->example->pod->shape))
             return kind->example;
     }
     return crew->kinds.items[0].example;

@@ -47,7 +47,7 @@ static void find_pool(struct pools *pools, struct pod_reach *reach)
 struct pod_reach *pools_acquire(struct pools *pools, const struct cluster *cluster,
                                 const struct shape *shape, const struct pipeline *pipeline)
 {
-    struct reach_key key = {shape->rules, pipeline, resources_include_gpus(&shape->request)};
+    struct reach_key key = {shape->rules, pipeline, shape_wants_gpus(shape)};
     struct pod_reach *reach = map_get_bytes(&pools->reaches_by_key, &key, sizeof(key));
 
     if (!reach && pools->reaches.count >= MOST_REACHES && pools->has_spare)

@@ -61,14 +61,15 @@ enum effect_type {
 struct effect {
     enum effect_type type;
     const struct pod *pod;
-    const char *node;               /* BIND, BIND_CLAIM, EVICT; WAITING: its nomination, or NULL */
-    enum reason reason;             /* WAITING */
-    const char *message;            /* WAITING, EVICT and FAIL */
-    const struct start_mark *mark;  /* BIND: to be written on the Binding; may be NULL */
-    millis waited;                  /* BIND: how long the pod has waited */
-    enum eviction_rule rule;        /* EVICT */
-    const struct pod *claimant;     /* EVICT: NULL when a gang that is not whole is released */
-    const struct gang_object *gang; /* GANG_STATUS, which has no pod */
+    const char *node;              /* BIND, BIND_CLAIM, EVICT; WAITING: its nomination, or NULL */
+    enum reason reason;            /* WAITING */
+    const char *message;           /* WAITING, EVICT and FAIL */
+    const struct start_mark *mark; /* BIND: to be written on the Binding; may be NULL */
+    const struct device_grants *grants; /* BIND: its parts of shared devices; may be NULL */
+    millis waited;                      /* BIND: how long the pod has waited */
+    enum eviction_rule rule;            /* EVICT */
+    const struct pod *claimant;         /* EVICT: NULL when a gang that is not whole is released */
+    const struct gang_object *gang;     /* GANG_STATUS, which has no pod */
     const struct gang_status *status;
     const struct queue_object *queue; /* QUEUE_STATUS, which has no pod */
     struct resources usage;           /* its own and its descendants' */

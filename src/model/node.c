@@ -23,9 +23,25 @@ static bool images_equal(const struct node *a, const struct node *b)
            (!size || memcmp(a->images.items, b->images.items, size) == 0);
 }
 
+static bool devices_equal(const struct node *a, const struct node *b)
+{
+    if (a->devices.count != b->devices.count)
+        return false;
+    for (size_t i = 0; i < a->devices.count; i++) {
+        const struct device *first = &a->devices.items[i];
+        const struct device *second = &b->devices.items[i];
+
+        if (first->id != second->id || first->model != second->model ||
+            first->memory != second->memory || first->slots != second->slots ||
+            first->healthy != second->healthy)
+            return false;
+    }
+    return true;
+}
+
 bool node_equal(const struct node *a, const struct node *b)
 {
     return a->unschedulable == b->unschedulable && labels_equal(&a->labels, &b->labels) &&
            resources_equal(&a->allocatable, &b->allocatable) && taints_equal(a, b) &&
-           images_equal(a, b);
+           images_equal(a, b) && devices_equal(a, b);
 }

@@ -1,6 +1,7 @@
 /* node.h - a node as placement sees it. Ownership is as in object.h. */
 #pragma once
 
+#include "model/device.h"
 #include "model/object.h"
 #include "model/resources.h"
 #include "model/selector.h"
@@ -32,6 +33,7 @@ struct node {
     struct resources allocatable;
     SLICE(struct taint) taints;
     SLICE(struct image) images;
+    SLICE(struct device) devices; /* those that pods may share; at most MOST_DEVICES */
     bool unschedulable;
 };
 

@@ -46,6 +46,7 @@ void object_free(struct object *object)
 
         shape_release(pod->shape);
         identity_release(pod->identity);
+        device_grants_release(pod->grants);
         gang_rules_release(pod->membership ? pod->membership->rules : NULL);
     } else if (object->kind == OBJECT_GANG) {
         VECTOR_EACH (part, &((const struct gang_object *)object)->parts)

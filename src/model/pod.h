@@ -32,6 +32,8 @@ struct pod {
     atom scheduler_name;
     atom profile;   /* the one that it asks for by name, else NULL */
     atom node_name; /* NULL while unbound */
+    /* A reference: the devices that a bound pod's object says it was given; else NULL. */
+    const struct device_grants *grants;
     struct owner owner;
     const struct membership *membership; /* NULL for a pod in no gang */
     const struct pod_volumes *volumes;   /* NULL if none limits where it goes */

@@ -88,12 +88,8 @@ void profile_set_berth_defaults(struct profile *profile, struct arena *arena)
 const struct spread_constraints *profile_spread_for(const struct profile *profile,
                                                     const struct shape *shape)
 {
-    if (shape->spread.count)
+    if (shape->spread.count || (profile->default_spread_skips_gpus && shape_wants_gpus(shape)))
         return &shape->spread;
-    VECTOR_EACH (amount, &shape->request) {
-        if (profile->default_spread_skips_gpus && resource_is_gpu(amount->name))
-            return &shape->spread;
-    }
     return &profile->default_spread;
 }
 

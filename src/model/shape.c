@@ -83,6 +83,7 @@ const struct shape *shape_intern(struct shape *draft)
     text_append_bytes(&key, &draft->scored_incoming, sizeof(draft->scored_incoming));
     key_add_address(&key, draft->rules);
     key_add_address(&key, draft->amendment);
+    key_add_address(&key, draft->devices);
     key_add_number(&key, (int64_t)draft->ports.count);
     VECTOR_EACH (port, &draft->ports) {
         key_add_address(&key, port->protocol);
@@ -109,6 +110,7 @@ void shape_release(const struct shape *shape)
     if (shape && shared_drop(&interned_shapes, &shape->shared)) {
         node_rules_release(shape->rules);
         amendment_release(shape->amendment);
+        device_request_release(shape->devices);
         shared_free(&shape->shared);
     }
 }
@@ -117,6 +119,11 @@ const struct shape *shape_retain(const struct shape *shape)
 {
     shared_retain(&shape->shared);
     return shape;
+}
+
+bool shape_wants_gpus(const struct shape *shape)
+{
+    return shape->devices || resources_include_gpus(&shape->request);
 }
 
 struct identity *identity_draft(void)

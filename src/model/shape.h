@@ -74,6 +74,7 @@ struct shape {
     struct scored_request scored_incoming; /* what it is scored with; ignores pod-level requests */
     const struct node_rules *rules;        /* a reference that the shape owns; never NULL */
     const struct amendment *amendment;     /* the same, but NULL for most pods */
+    const struct device_request *devices;  /* likewise */
     SLICE(struct host_port) ports;
     struct atoms images; /* one for each container, init ones too, with ":latest" added */
     struct pod_terms affinity;
@@ -109,6 +110,9 @@ void identity_release(const struct identity *identity);
 const struct node_rules *node_rules_retain(const struct node_rules *rules);
 const struct shape *shape_retain(const struct shape *shape);
 const struct identity *identity_retain(const struct identity *identity);
+
+/* Whole ones or parts. */
+bool shape_wants_gpus(const struct shape *shape);
 
 bool node_rules_tolerate(const struct node_rules *rules, const struct taint *taint);
 /* True if every NoSchedule and NoExecute taint is tolerated. */
