@@ -280,7 +280,7 @@ static bool place_within(struct engine *engine, struct task *task, const struct 
         return false;
     if (is_traced(engine, task))
         trace(engine, task, node, within);
-    cluster_allocate(&engine->world.cluster, &task->allocation, node);
+    cluster_allocate(&engine->world.cluster, &task->allocation, node, NULL);
     return true;
 }
 

@@ -335,8 +335,12 @@ const char *binding_describe_member(const struct task *task, struct arena *arena
 
 static void send_bind(const struct engine *engine, const struct task *task, struct effects *out)
 {
-    struct effect bind = {EFFECT_BIND, task->pod, .node = task->allocation.site->name,
-                          .mark = task_start_mark(task), .waited = engine->now - task->waits_from};
+    struct effect bind = {EFFECT_BIND,
+                          task->pod,
+                          .node = task->allocation.site->name,
+                          .mark = task_start_mark(task),
+                          .grants = task->allocation.grants,
+                          .waited = engine->now - task->waits_from};
 
     vector_push(&out->list, bind);
 }

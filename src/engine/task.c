@@ -112,9 +112,10 @@ static void release_room(struct engine *engine, struct task *task)
     preemption_note_room(engine, task);
 }
 
-static void take_room(struct engine *engine, struct task *task, const char *node, bool bound)
+static void take_room(struct engine *engine, struct task *task, const char *node, bool bound,
+                      const struct device_grants *kept)
 {
-    cluster_allocate_by_name(&engine->world.cluster, &task->allocation, node);
+    cluster_allocate_by_name(&engine->world.cluster, &task->allocation, node, kept);
     task->allocation.bound = bound;
     engine->usage_changed = true;
     news_of_pod(&engine->news, task->pod);
@@ -153,10 +154,12 @@ void task_review_ownership(struct engine *engine, struct task *task)
         job_enrol(engine, task);
     } else if (allocation->bound && is_ours != (task->job != NULL)) {
         atom node = atom_retain(allocation->site->name);
+        const struct device_grants *grants = device_grants_retain(allocation->grants);
 
         cluster_release(cluster, allocation);
         job_enrol(engine, task);
-        take_room(engine, task, node, true);
+        take_room(engine, task, node, true, grants);
+        device_grants_release(grants);
         atom_release(node);
     }
 }
@@ -196,7 +199,7 @@ static struct task *create_task(struct engine *engine, struct pod *pod)
     if (!pod_finished(pod))
         tell_of_pod(engine, HAPPENED_POD_ADDED, task, NULL);
     if (pod->node_name && !pod_finished(pod)) {
-        take_room(engine, task, pod->node_name, true);
+        take_room(engine, task, pod->node_name, true, NULL);
         tell_of_pod(engine, HAPPENED_POD_PLACED, task, "it was bound already");
     }
     task_requeue(engine, task);
@@ -234,7 +237,9 @@ static void update_task(struct engine *engine, struct task *task, struct pod *po
     /* An update that shows no node is older than the bind, or than its answer. */
     atom node = pod_finished(pod) ? NULL : atom_retain(pod->node_name ? pod->node_name : held);
     bool bound = node && (pod->node_name || task->allocation.bound);
-    bool changed = node != held || !placed_alike(old, pod);
+    const struct device_grants *kept =
+        device_grants_retain(node == held ? task->allocation.grants : NULL);
+    bool changed = node != held || !placed_alike(old, pod) || (pod->grants && pod->grants != kept);
 
     if (pod_finished(pod))
         tell_of_leaving(engine, task);
@@ -246,7 +251,7 @@ static void update_task(struct engine *engine, struct task *task, struct pod *po
         release_room(engine, task);
     adopt_pod(engine, task, pod);
     if (changed && node)
-        take_room(engine, task, node, bound);
+        take_room(engine, task, node, bound, kept);
     if (node && !held) {
         use_replacement_seat(engine, task);
         tell_of_pod(engine, HAPPENED_POD_PLACED, task, "another has bound it");
@@ -260,6 +265,7 @@ static void update_task(struct engine *engine, struct task *task, struct pod *po
                  pod->deletion_due != old->deletion_due))
         preemption_note_change(engine);
     atom_release(node);
+    device_grants_release(kept);
     object_free(&old->object);
 }
 
@@ -314,7 +320,7 @@ void task_bind_done(struct engine *engine, struct task *task, const char *node)
         return;
     if (node && (!site || strcmp(site->name, node) != 0)) {
         release_room(engine, task);
-        take_room(engine, task, node, true);
+        take_room(engine, task, node, true, NULL);
         task_requeue(engine, task);
     } else if (site) {
         task->allocation.bound = true;

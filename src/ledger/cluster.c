@@ -46,11 +46,23 @@ static bool subtract_usage(struct cluster *cluster, int node, const struct shape
     return exact;
 }
 
+static void grant_devices(const struct cluster *cluster, struct allocation *allocation)
+{
+    struct site *site = allocation->site;
+    const struct device_request *request = allocation->pod->shape->devices;
+
+    if (!request || allocation->grants)
+        return;
+    allocation->grants =
+        device_book_grant(&site->devices, site->node, request, cluster->remnant_costs);
+    device_book_charge(&site->devices, site->node, allocation->grants, 1);
+}
+
 /* Derives every figure at the index from its node and allocations. */
 static void recount(struct cluster *cluster, int node)
 {
-    const struct site *site = cluster->sites[node];
-    bool has_gpus = false;
+    struct site *site = cluster->sites[node];
+    bool has_gpus = site && site->node->devices.count;
 
     VECTOR_EACH (column, &cluster->columns) {
         column->allocatable[node] =
@@ -65,8 +77,13 @@ static void recount(struct cluster *cluster, int node)
     cluster->scored_memory[node] = 0;
     if (!site)
         return;
-    LIST_EACH (allocation, &site->allocations, struct allocation, on_site)
+    device_book_reset(&site->devices, site->node);
+    LIST_EACH (allocation, &site->allocations, struct allocation, on_site) {
         add_usage(cluster, node, allocation->pod->shape);
+        device_book_charge(&site->devices, site->node, allocation->grants, 1);
+    }
+    LIST_EACH (allocation, &site->allocations, struct allocation, on_site)
+        grant_devices(cluster, allocation);
 }
 
 /* Observers */
@@ -118,6 +135,7 @@ static void drop_site_if_empty(struct cluster *cluster, struct site *site)
         return;
     map_remove_string(&cluster->sites_by_name, site->name);
     atom_release(site->name);
+    device_book_free(&site->devices);
     free(site);
 }
 
@@ -228,10 +246,14 @@ void cluster_remove_node(struct cluster *cluster, const char *name)
 
 /* Allocations */
 
-static void allocate_at(struct cluster *cluster, struct allocation *allocation, struct site *site)
+static void allocate_at(struct cluster *cluster, struct allocation *allocation, struct site *site,
+                        const struct device_grants *kept)
 {
+    const struct device_grants *grants = allocation->pod->grants ? allocation->pod->grants : kept;
+
     assert(!allocation->site);
     allocation->site = site;
+    allocation->grants = device_grants_retain(grants);
     list_append(&site->allocations, &allocation->on_site);
     cluster->allocation_count++;
     cluster->foreign_count += !allocation->payer;
@@ -240,19 +262,24 @@ static void allocate_at(struct cluster *cluster, struct allocation *allocation, 
     if (!site->node)
         return;
     add_usage(cluster, site->index, allocation->pod->shape);
+    if (grants)
+        device_book_charge(&site->devices, site->node, grants, 1);
+    else
+        grant_devices(cluster, allocation);
     log_change(cluster, site->index);
     announce_allocation(cluster, allocation, true);
 }
 
-void cluster_allocate(struct cluster *cluster, struct allocation *allocation, int node)
+void cluster_allocate(struct cluster *cluster, struct allocation *allocation, int node,
+                      const struct device_grants *kept)
 {
-    allocate_at(cluster, allocation, cluster->sites[node]);
+    allocate_at(cluster, allocation, cluster->sites[node], kept);
 }
 
 void cluster_allocate_by_name(struct cluster *cluster, struct allocation *allocation,
-                              const char *node_name)
+                              const char *node_name, const struct device_grants *kept)
 {
-    allocate_at(cluster, allocation, ensure_site(cluster, node_name));
+    allocate_at(cluster, allocation, ensure_site(cluster, node_name), kept);
 }
 
 void cluster_release(struct cluster *cluster, struct allocation *allocation)
@@ -267,11 +294,14 @@ void cluster_release(struct cluster *cluster, struct allocation *allocation)
     if (allocation->payer)
         payer_charge(allocation->payer, &allocation->pod->shape->request, -1);
     if (site->node) {
+        device_book_charge(&site->devices, site->node, allocation->grants, -1);
         if (!subtract_usage(cluster, site->index, allocation->pod->shape))
             recount(cluster, site->index);
         log_change(cluster, site->index);
         announce_allocation(cluster, allocation, false);
     }
+    device_grants_release(allocation->grants);
+    allocation->grants = NULL;
     allocation->site = NULL;
     allocation->bound = false;
     drop_site_if_empty(cluster, site);
@@ -281,6 +311,12 @@ void cluster_release(struct cluster *cluster, struct allocation *allocation)
 
 void cluster_hold(struct cluster *cluster, int node, const struct shape *shape, bool add)
 {
+    struct device_book *book = &cluster->sites[node]->devices;
+
+    if (shape->devices && add)
+        vector_push(&book->held, shape->devices);
+    else if (shape->devices)
+        vector_remove_value(&book->held, shape->devices);
     VECTOR_EACH (amount, &shape->request) {
         struct column *column = cluster_column(cluster, amount->name);
 
@@ -294,6 +330,8 @@ void cluster_hold(struct cluster *cluster, int node, const struct shape *shape, 
 
 void cluster_overlook_holds(struct cluster *cluster, int node, bool overlook)
 {
+    if (cluster->sites[node])
+        cluster->sites[node]->devices.overlooks_holds = overlook;
     VECTOR_EACH (column, &cluster->columns) {
         if (overlook)
             column->room[node] = column->allocatable[node] - column->used[node];

@@ -8,6 +8,8 @@
  *  - a site exists while it has a node or an allocation, and has an index while it has a node;
  *  - every usage figure is the saturating sum of the allocations at that index, and is 0 at an
  *    index with no node. Usage above capacity is an ordinary state;
+ *  - a pod that asks for devices has grants wherever its node has devices, and they never change
+ *    while it has room;
  *  - there is a column for each resource that a node has ever offered;
  *  - observers have been told of exactly the allocations on sites with a node.
  */
@@ -18,7 +20,7 @@
 #include "base/list.h"
 #include "base/map.h"
 #include "ledger/account.h"
-#include "model/node.h"
+#include "ledger/devices.h"
 #include "model/pod.h"
 
 enum {
@@ -33,6 +35,7 @@ struct site {
     int index; /* NO_NODE while there is no node */
     struct list allocations;
     size_t reserved_seats;
+    struct device_book devices;
 };
 
 /* One pod's room. Its owner embeds it, zeroed, and sets the pod before adding it. */
@@ -40,6 +43,7 @@ struct allocation {
     const struct pod *pod;
     struct payer *payer; /* NULL for a foreign pod; must not change while it holds room */
     struct site *site;   /* NULL while the pod holds nothing */
+    const struct device_grants *grants; /* a reference while it has room; may be NULL */
     struct link on_site;
     bool bound; /* else assumed: its bind is in flight, or it is being tried */
 };
@@ -78,6 +82,7 @@ struct cluster {
     size_t allocation_count; /* orphans too */
     size_t foreign_count;    /* those of them that have no payer */
     VECTOR(struct observer) observers;
+    const struct remnant_costs *remnant_costs; /* borrowed, to choose devices by; may be NULL */
 
     /* Caches compare these with what they last saw. */
     uint64_t node_epoch;             /* moves when a node object comes, goes or changes */
@@ -96,11 +101,13 @@ void cluster_remove_node(struct cluster *cluster, const char *name);
 /* NULL if nothing is known by that name. */
 struct site *cluster_find_site(const struct cluster *cluster, const char *name);
 
-/* Charges the pod to the node, whether or not it fits. */
-void cluster_allocate(struct cluster *cluster, struct allocation *allocation, int node);
+/* Charges the pod to the node, whether or not it fits. Its devices are those that its object
+ * records, else `kept`, which may be NULL, else the best that are free. */
+void cluster_allocate(struct cluster *cluster, struct allocation *allocation, int node,
+                      const struct device_grants *kept);
 /* The same by name; the node need not be known. */
 void cluster_allocate_by_name(struct cluster *cluster, struct allocation *allocation,
-                              const char *node_name);
+                              const char *node_name, const struct device_grants *kept);
 /* Does nothing to an allocation that holds nothing. */
 void cluster_release(struct cluster *cluster, struct allocation *allocation);
 
@@ -131,6 +138,12 @@ static inline struct column *cluster_column(const struct cluster *cluster, atom 
 static inline const struct node *cluster_node(const struct cluster *cluster, int node)
 {
     return cluster->sites[node]->node;
+}
+
+static inline void cluster_view_devices(const struct cluster *cluster, int node,
+                                        struct device_view *out)
+{
+    device_view_init(out, &cluster->sites[node]->devices, cluster_node(cluster, node));
 }
 
 /* NO_NODE for an orphan, and for one that holds nothing. */

@@ -19,6 +19,31 @@ static bool audit_column(const struct column *column, const struct site *site, s
     return true;
 }
 
+static bool audit_device(const struct site *site, size_t index, struct error *error)
+{
+    const struct device_use *booked = &site->devices.used.items[index];
+    atom id = site->node->devices.items[index].id;
+    struct device_use use = {0};
+
+    LIST_EACH (allocation, &site->allocations, struct allocation, on_site) {
+        if (allocation->pod->shape->devices && !allocation->grants)
+            return error_set(error, "a pod on node %s has none of its devices", site->name);
+        for (size_t i = 0; allocation->grants && i < allocation->grants->list.count; i++) {
+            const struct device_grant *grant = &allocation->grants->list.items[i];
+
+            if (grant->device != id)
+                continue;
+            use.memory += grant->memory;
+            use.compute += grant->compute;
+            use.users++;
+        }
+    }
+    if (booked->memory != use.memory || booked->compute != use.compute ||
+        booked->users != use.users)
+        return error_set(error, "node %s has the wrong sums for device %s", site->name, id);
+    return true;
+}
+
 static bool audit_site(const struct cluster *cluster, const struct site *site, struct error *error)
 {
     struct scored_request scored = {0};
@@ -40,6 +65,10 @@ static bool audit_site(const struct cluster *cluster, const struct site *site, s
     }
     VECTOR_EACH (column, &cluster->columns) {
         if (!audit_column(column, site, error))
+            return false;
+    }
+    for (size_t index = 0; index < site->node->devices.count; index++) {
+        if (!audit_device(site, index, error))
             return false;
     }
     return true;

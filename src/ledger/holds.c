@@ -146,12 +146,19 @@ static bool audit_column(const struct holds *holds, const struct column *column,
 
 bool holds_audit(const struct holds *holds, struct error *error)
 {
+    size_t device_seats = 0;
+
     VECTOR_EACH (hold, &holds->ranked) {
         VECTOR_EACH (seat, &(*hold)->seats) {
             if (!holds->cluster->sites[seat->node])
                 return error_set(error, "room is held on a deleted node");
+            device_seats += (*hold)->applied && seat->shape->devices;
         }
     }
+    BITMAP_EACH (node, &holds->cluster->present)
+        device_seats -= holds->cluster->sites[node]->devices.held.count;
+    if (device_seats)
+        return error_set(error, "the devices that are held are not those of the holds");
 
     int64_t *held = xcalloc(holds->cluster->width, sizeof(*held));
     bool sound = true;

@@ -1,15 +1,30 @@
 #include "ledger/txn.h"
 
+static const struct device_grants *original_grants(const struct txn *txn,
+                                                   const struct allocation *allocation, int node)
+{
+    if (!allocation->pod->shape->devices)
+        return NULL;
+    VECTOR_EACH (entry, &txn->log) {
+        if (entry->allocation == allocation)
+            return entry->node == node ? entry->grants : NULL;
+    }
+    return NULL;
+}
+
 void txn_place(struct txn *txn, struct allocation *allocation, int node)
 {
+    const struct device_grants *kept = original_grants(txn, allocation, node);
+
     vector_push(&txn->log, (struct txn_entry){allocation, node, .removed = false});
-    cluster_allocate(txn->cluster, allocation, node);
+    cluster_allocate(txn->cluster, allocation, node, kept);
 }
 
 void txn_remove(struct txn *txn, struct allocation *allocation)
 {
     struct txn_entry entry = {allocation, allocation_node(allocation), true,
-                              .was_bound = allocation->bound};
+                              .was_bound = allocation->bound,
+                              .grants = device_grants_retain(allocation->grants)};
 
     if (entry.node == NO_NODE)
         entry.orphaned_on = atom_retain(allocation->site->name);
@@ -20,11 +35,13 @@ void txn_remove(struct txn *txn, struct allocation *allocation)
 static void put_back(struct txn *txn, const struct txn_entry *entry)
 {
     if (entry->orphaned_on)
-        cluster_allocate_by_name(txn->cluster, entry->allocation, entry->orphaned_on);
+        cluster_allocate_by_name(txn->cluster, entry->allocation, entry->orphaned_on,
+                                 entry->grants);
     else
-        cluster_allocate(txn->cluster, entry->allocation, entry->node);
+        cluster_allocate(txn->cluster, entry->allocation, entry->node, entry->grants);
     entry->allocation->bound = entry->was_bound;
     atom_release(entry->orphaned_on);
+    device_grants_release(entry->grants);
 }
 
 void txn_undo(struct txn *txn, size_t mark)
@@ -42,6 +59,8 @@ void txn_undo(struct txn *txn, size_t mark)
 
 void txn_commit(struct txn *txn)
 {
+    VECTOR_EACH (entry, &txn->log)
+        device_grants_release(entry->grants);
     txn->log.count = 0;
 }
 

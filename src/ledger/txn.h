@@ -13,7 +13,8 @@ struct txn_entry {
     int node;
     bool removed; /* else placed */
     bool was_bound;
-    atom orphaned_on; /* a reference, if it was removed from an unknown node */
+    atom orphaned_on;                   /* a reference, if it was removed from an unknown node */
+    const struct device_grants *grants; /* a reference to those that it was removed from */
 };
 
 struct txn {
@@ -21,6 +22,7 @@ struct txn {
     VECTOR(struct txn_entry) log;
 };
 
+/* A pod that had its room before the txn, and is put back on that node, gets its own devices. */
 void txn_place(struct txn *txn, struct allocation *allocation, int node);
 /* The allocation must have room. The removal of an orphan must be undone. */
 void txn_remove(struct txn *txn, struct allocation *allocation);

@@ -1,5 +1,14 @@
 #include "model/node.h"
 
+int node_find_device(const struct node *node, atom id)
+{
+    for (size_t index = 0; index < node->devices.count; index++) {
+        if (node->devices.items[index].id == id)
+            return (int)index;
+    }
+    return -1;
+}
+
 static bool taints_equal(const struct node *a, const struct node *b)
 {
     if (a->taints.count != b->taints.count)

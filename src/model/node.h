@@ -42,5 +42,7 @@ static inline struct node *node_create(void)
     return object_create(OBJECT_NODE, sizeof(struct node));
 }
 
+/* The index of the device with this id, or -1. */
+int node_find_device(const struct node *node, atom id);
 /* True if placement could not tell them apart, as after a mere heartbeat. */
 bool node_equal(const struct node *a, const struct node *b);

@@ -9,6 +9,7 @@
     ROW(scarce_resources_plugin)    \
     ROW(node_ports_plugin)          \
     ROW(resources_fit_plugin)       \
+    ROW(device_fit_plugin)          \
     ROW(balanced_allocation_plugin) \
     ROW(image_locality_plugin)      \
     ROW(gpu_packing_plugin)         \
