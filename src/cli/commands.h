@@ -23,6 +23,7 @@ int run_command(int argc, char **argv);
 int plan_command(int argc, char **argv);
 int explain_command(int argc, char **argv);
 int check_command(int argc, char **argv);
+int replay_command(int argc, char **argv);
 
 /* Writes "berth: MESSAGE" to standard error as one line of plain text. */
 void command_say(const char *format, ...) PRINTF_LIKE(1);

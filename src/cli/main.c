@@ -26,6 +26,7 @@ static const struct verb verbs[] = {
     {"run", run_command, "Schedule pods on a cluster"},
     {"plan", plan_command, "Show where pods would go, from files and with no cluster"},
     {"explain", explain_command, "Show how every node is judged for one pod"},
+    {"replay", replay_command, "Run a cluster's history through the scheduler, and report on it"},
     {"check", check_command, "Check configuration, and print it as berth's own"},
     {"completion", completion_command, "Print a script that completes commands in a shell"},
     {"manual", manual_command, "Print the manual page, in roff"},

@@ -1,0 +1,160 @@
+/* Pods come and go at their times, on a clock that jumps from each event to the next.
+ *
+ * It always ends. A spell is the time between two arrivals or endings, of which there are only so
+ * many. Within one, a pod is evicted only so often, and an empty cluster is waited on only so long.
+ */
+#include "offline/replay/stage.h"
+
+enum {
+    MOST_EVICTIONS_IN_A_SPELL = 100
+};
+
+struct show {
+    struct stage *stage;
+    struct actors by_arrival;
+    size_t arrived;
+    struct heap running; /* by when they end */
+    uint64_t spell;
+    millis last_change;
+    size_t settled; /* pods that have ended, or have been given up */
+};
+
+static millis arrival_of(const struct actor *actor)
+{
+    return actor->fate->pod->arrival;
+}
+
+static millis end_of(const struct actor *actor)
+{
+    return actor->fate->start + actor->fate->pod->run_time;
+}
+
+static int compare_arrivals(const void *left, const void *right)
+{
+    const struct actor *a = *(struct actor *const *)left;
+    const struct actor *b = *(struct actor *const *)right;
+
+    return arrival_of(a) != arrival_of(b) ? COMPARE(arrival_of(a), arrival_of(b)) : COMPARE(a, b);
+}
+
+static bool ends_before(const struct heap_entry *left, const struct heap_entry *right)
+{
+    const struct actor *a = CONTAINER_OF(left, struct actor, ending);
+    const struct actor *b = CONTAINER_OF(right, struct actor, ending);
+
+    return end_of(a) != end_of(b) ? end_of(a) < end_of(b) : a < b;
+}
+
+static struct actor *first_to_end(const struct show *show)
+{
+    return CONTAINER_OF(heap_top(&show->running), struct actor, ending);
+}
+
+static millis next_ending(const struct show *show)
+{
+    return heap_top(&show->running) ? end_of(first_to_end(show)) : NEVER;
+}
+
+static millis next_arrival(const struct show *show)
+{
+    if (show->arrived == show->by_arrival.count)
+        return NEVER;
+    return arrival_of(show->by_arrival.items[show->arrived]);
+}
+
+/* True if there were any. */
+static bool apply_what_is_due(struct show *show)
+{
+    struct stage *stage = show->stage;
+    uint64_t spell = show->spell;
+
+    for (; next_ending(show) <= stage->now; show->spell++) {
+        struct actor *actor = first_to_end(show);
+
+        heap_remove(&show->running, &actor->ending);
+        stage_finish(stage, actor);
+        show->settled++;
+    }
+    for (; next_arrival(show) <= stage->now; show->spell++)
+        stage_arrive(stage, show->by_arrival.items[show->arrived++]);
+    return show->spell != spell;
+}
+
+static void evict(struct show *show, struct actor *actor)
+{
+    struct stage *stage = show->stage;
+
+    heap_remove(&show->running, &actor->ending);
+    stage_restart(stage, actor);
+    if (actor->evicted_in_spell != show->spell)
+        actor->spell_evictions = 0;
+    actor->evicted_in_spell = show->spell;
+    if (++actor->spell_evictions < MOST_EVICTIONS_IN_A_SPELL)
+        return;
+    stage_remove(stage, actor);
+    actor->fate->reason = "EvictedInALoop";
+    actor->fate->message = arena_atom(
+        &stage->replay->arena, "it was evicted again and again while no pod arrived or ended");
+    show->settled++;
+}
+
+/* Does all that happens at this moment. True if any pod came, went or started. */
+static bool play_moment(struct show *show)
+{
+    struct stage *stage = show->stage;
+    bool changed = false;
+
+    for (bool more = true; more;) {
+        changed |= apply_what_is_due(show);
+        more = stage_step(stage);
+        VECTOR_EACH (actor, &stage->started)
+            heap_push(&show->running, &(*actor)->ending);
+        VECTOR_EACH (actor, &stage->evicted)
+            evict(show, *actor);
+        changed |= stage->started.count || stage->evicted.count;
+    }
+    return changed;
+}
+
+/* On an empty cluster, all that can still let a pod in is the end of another's reservation. */
+static millis patience(const struct policy *policy)
+{
+    return saturating_multiply(
+        saturating_add(policy->reservation.delay, policy->reservation.expiry), 2);
+}
+
+/* NEVER once the replay is over. */
+static millis next_moment(const struct show *show)
+{
+    const struct stage *stage = show->stage;
+    millis due = MIN(next_arrival(show), next_ending(show));
+    millis wake = stage_next_wake(stage);
+
+    if (due == NEVER && (!stage->level.waiting ||
+                         wake - show->last_change > patience(engine_policy(stage->engine))))
+        return NEVER;
+    return MIN(due, wake);
+}
+
+void play_timed(struct stage *stage)
+{
+    struct show show = {.stage = stage, .running.before = ends_before};
+
+    for (size_t i = 0; i < stage->replay->fates.count; i++)
+        vector_push(&show.by_arrival, &stage->actors[i]);
+    vector_sort(&show.by_arrival, compare_arrivals);
+    for (millis moment = 0; moment != NEVER; moment = next_moment(&show)) {
+        stage->now = moment;
+        if (play_moment(&show)) {
+            show.last_change = moment;
+            stage_record_level(stage, moment);
+        }
+        stage_report_progress(stage, show.settled);
+    }
+    VECTOR_EACH (actor, &show.by_arrival) {
+        if ((*actor)->state == ACTOR_WAITING)
+            stage_note_cause(stage, *actor);
+    }
+    vector_free(&show.by_arrival);
+    heap_free(&show.running);
+}
