@@ -20,7 +20,7 @@ FUZZED = -DBERTH_SANITIZE=ON -DBERTH_FUZZ=ON -DCMAKE_C_COMPILER=clang -DCMAKE_CX
 PYTEST = BERTH="$(CURDIR)/build/sanitized/berth" scripts/python -m pytest -q $(ARGS)
 
 .PHONY: berth demo sanitized test test-unit test-cli test-e2e test-browser test-differential differential simulate faults fuzz lint format bench clean
-.PHONY: bench-requests install uninstall deb test-clone
+.PHONY: bench-gpus bench-requests install uninstall deb test-clone
 .NOTPARALLEL:
 
 berth:
@@ -114,6 +114,10 @@ bench:
 	@scripts/control-plane etcd kube-apiserver kube-scheduler
 	$(call build,release,$(RELEASE),berth ceiling)
 	@$(PYTHON_RUN) -m bench $(ARGS)
+
+bench-gpus: berth
+	@scripts/dependencies harness
+	@$(PYTHON_RUN) -m bench.fragmentation $(ARGS)
 
 bench-requests:
 	@scripts/dependencies build harness

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "plugins/demand.h"
 #include "plugins/scan.h"
 
 enum {
@@ -156,9 +157,11 @@ static void refresh(struct rankings *rankings, struct ranking *ranking)
 {
     const struct cluster *cluster = rankings->cluster;
     uint64_t behind = cluster->change_count - ranking->change_count;
+    uint64_t lesson_epoch = demand_lesson(ranking->key.pipeline->world->demand)->epoch;
 
     text_truncate(&rankings->scratch_refusal, 0);
     ranking->just_scanned = ranking->node_epoch != cluster->node_epoch ||
+                            ranking->lesson_epoch != lesson_epoch ||
                             behind > MIN(cluster->width / SCAN_ADVANTAGE, (size_t)CHANGE_LOG_SIZE);
     if (ranking->just_scanned) {
         scan(rankings, ranking);
@@ -167,6 +170,7 @@ static void refresh(struct rankings *rankings, struct ranking *ranking)
             judge_again(rankings, ranking, cluster->change_log[change % CHANGE_LOG_SIZE]);
     }
     ranking->change_count = cluster->change_count;
+    ranking->lesson_epoch = lesson_epoch;
 }
 
 /* The cache */

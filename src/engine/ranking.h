@@ -24,6 +24,7 @@ struct ranking {
     struct link by_use;
     struct screen *screen;
     uint64_t node_epoch;
+    uint64_t lesson_epoch;
     uint64_t change_count;
 
     struct bitmap feasible;

@@ -7,6 +7,7 @@
 #include "engine/reports.h"
 #include "engine/reservation.h"
 #include "engine/shards.h"
+#include "plugins/demand.h"
 
 /* Looking at a hindered lane costs about this fraction of placing a pod. */
 enum {
@@ -94,6 +95,7 @@ bool engine_step(struct engine *engine, millis now, struct step_limits limits, s
         return false;
 
     reconfigure_if_stale(engine);
+    demand_review(engine->world.demand);
     engine->preemption.demand_known = false;
     if (engine->shards)
         shards_review(engine);

@@ -8,6 +8,7 @@
 #include "engine/quota.h"
 #include "engine/reconfigure.h"
 #include "engine/territory.h"
+#include "plugins/demand.h"
 
 #define FIRST_BACKOFF SECONDS(1)
 #define LONGEST_BACKOFF SECONDS(30)
@@ -196,6 +197,7 @@ static struct task *create_task(struct engine *engine, struct pod *pod)
     list_append(&engine->tasks, &task->link);
     task->number = roll_add(&engine->task_roll, task);
     adopt_pod(engine, task, pod);
+    demand_count(engine->world.demand, pod);
     if (!pod_finished(pod))
         tell_of_pod(engine, HAPPENED_POD_ADDED, task, NULL);
     if (pod->node_name && !pod_finished(pod)) {

@@ -25,6 +25,13 @@ const struct device_request *device_request_intern(struct device_request *draft)
     return (const struct device_request *)request;
 }
 
+const struct device_request *device_request_retain(const struct device_request *request)
+{
+    if (request)
+        shared_retain(&request->shared);
+    return request;
+}
+
 void device_request_release(const struct device_request *request)
 {
     if (request && shared_drop(&interned_requests, &request->shared))

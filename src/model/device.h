@@ -59,6 +59,7 @@ struct device_grants {
 
 struct device_request *device_request_draft(void);
 const struct device_request *device_request_intern(struct device_request *draft);
+const struct device_request *device_request_retain(const struct device_request *request);
 void device_request_release(const struct device_request *request);
 
 struct device_grants *device_grants_draft(void);

@@ -81,7 +81,7 @@ void profile_set_berth_defaults(struct profile *profile, struct arena *arena)
         if (score->resources.count)
             score->nodes = NODES_WITHOUT_GPUS;
     }
-    profile_add_score(profile, arena, "GpuPacking", 1)->nodes = NODES_WITH_GPUS;
+    profile_add_score(profile, arena, "GpuFragmentation", 1)->nodes = NODES_WITH_GPUS;
     profile->default_spread_skips_gpus = true;
 }
 

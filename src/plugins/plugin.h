@@ -15,7 +15,7 @@ enum {
 
 enum scope {
     SCOPE_RULES,   /* reads the shape's node rules, and node objects */
-    SCOPE_NODE,    /* also the rest of the shape, and what is allocated on the node being judged */
+    SCOPE_NODE,    /* also the rest of the shape, what is on the node, and demand.h's lesson */
     SCOPE_CLUSTER, /* anything, the pod included; never cached */
     SCOPE_COUNT,
 };

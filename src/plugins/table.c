@@ -13,6 +13,7 @@
     ROW(balanced_allocation_plugin) \
     ROW(image_locality_plugin)      \
     ROW(gpu_packing_plugin)         \
+    ROW(gpu_fragmentation_plugin)   \
     ROW(bin_packing_plugin)         \
     ROW(resource_strategy_plugin)   \
     ROW(device_headroom_plugin)     \

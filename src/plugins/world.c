@@ -1,6 +1,7 @@
 #include "plugins/world.h"
 
 #include "plugins/census.h"
+#include "plugins/demand.h"
 #include "plugins/storage.h"
 #include "plugins/tiers.h"
 
@@ -11,6 +12,7 @@ void world_init(struct world *world)
     world->topologies = topologies_create(&world->cluster);
     world->storage = storage_create(&world->cluster, &world->catalog);
     world->tiers = tiers_create(&world->cluster, &world->catalog);
+    world->demand = demand_create(&world->cluster);
 }
 
 void world_trim(struct world *world)
@@ -25,6 +27,7 @@ void world_free(struct world *world)
     census_destroy(world->census);
     topologies_destroy(world->topologies);
     tiers_destroy(world->tiers);
+    demand_destroy(world->demand);
     catalog_free(&world->catalog);
     storage_destroy(world->storage);
 }

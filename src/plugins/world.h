@@ -12,6 +12,7 @@ struct world {
     struct topologies *topologies;
     struct tiers *tiers;
     struct storage *storage;
+    struct demand *demand;
 };
 
 void world_init(struct world *world);

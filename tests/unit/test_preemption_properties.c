@@ -187,17 +187,10 @@ static size_t play(struct sim *sim, long seed, bool narrates)
     return sim->evictions;
 }
 
-static long setting(const char *name, long otherwise)
-{
-    const char *text = getenv(name);
-
-    return text ? strtol(text, NULL, 10) : otherwise;
-}
-
 static void test_evictions_are_lawful_needed_and_finite(void **state)
 {
-    long first = setting("FIRST_SEED", 0);
-    long count = setting("SEEDS", USUAL_SEEDS);
+    long first = test_setting("FIRST_SEED", 0);
+    long count = test_setting("SEEDS", USUAL_SEEDS);
     size_t evictions = 0;
 
     for (long seed = first; seed < first + count; seed++)

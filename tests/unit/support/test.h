@@ -12,3 +12,5 @@
 
 /* Fails, showing both strings, unless part occurs in whole. */
 void assert_contains(const char *whole, const char *part);
+/* A number from the environment, such as how many seeds to play. */
+long test_setting(const char *name, long otherwise);
