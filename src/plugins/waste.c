@@ -77,7 +77,7 @@ static double starved(const struct vacancy *vacancy, const struct lesson *lesson
 double vacancy_waste(const struct vacancy *vacancy, const struct lesson *lesson)
 {
     double free = vacancy_free_gpus(vacancy);
-    struct supply supply = {0};
+    struct supply supply = {.need = {.share = WHOLE_DEVICE}};
 
     if (free <= 0)
         return 0;
