@@ -20,7 +20,7 @@ FUZZED = -DBERTH_SANITIZE=ON -DBERTH_FUZZ=ON -DCMAKE_C_COMPILER=clang -DCMAKE_CX
 PYTEST = BERTH="$(CURDIR)/build/sanitized/berth" scripts/python -m pytest -q $(ARGS)
 
 .PHONY: berth demo sanitized test test-unit test-cli test-e2e test-browser test-differential differential simulate faults fuzz lint format bench clean
-.PHONY: bench-gpus bench-requests install uninstall deb test-clone
+.PHONY: bench-gpus bench-offline bench-requests install uninstall deb test-clone
 .NOTPARALLEL:
 
 berth:
@@ -102,7 +102,7 @@ fuzz:
 
 lint:
 	@scripts/dependencies build harness test lint
-	$(call build,strict,$(STRICT),all ceiling requests)
+	$(call build,strict,$(STRICT),all ceiling churn requests)
 	@JOBS=$(JOBS) scripts/lint build/strict
 
 format:
@@ -110,14 +110,19 @@ format:
 	@find src tests bench \( -name '*.[ch]' -o -name '*.cpp' \) -exec clang-format -i {} +
 
 bench:
-	@scripts/dependencies build harness
+	@scripts/dependencies build harness bench
 	@scripts/control-plane etcd kube-apiserver kube-scheduler
-	$(call build,release,$(RELEASE),berth ceiling)
+	$(call build,release,$(RELEASE),berth ceiling churn)
 	@$(PYTHON_RUN) -m bench $(ARGS)
 
 bench-gpus: berth
 	@scripts/dependencies harness
 	@$(PYTHON_RUN) -m bench.fragmentation $(ARGS)
+
+bench-offline:
+	@scripts/dependencies build harness bench
+	$(call build,release,$(RELEASE),berth churn)
+	@$(PYTHON_RUN) -m bench --offline $(ARGS)
 
 bench-requests:
 	@scripts/dependencies build harness

@@ -1,5 +1,6 @@
 """Workloads in which a gang, or many lone pods, must evict their way onto full nodes."""
 
+import json
 import random
 from datetime import datetime, timedelta
 
@@ -58,7 +59,7 @@ def _workload(
     ]
     return Workload(
         f"{who} onto {len(nodes):,} nodes full of {len(residents):,} {victims}",
-        nodes + residents + claimants,
+        map(json.dumps, nodes + residents + claimants),
         placed=size,
         least_evicted=size * MEMBER_CPUS // RESIDENT_CPUS,
     )

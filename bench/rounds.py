@@ -2,8 +2,9 @@
 
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import median
-from typing import Callable, Iterable, Optional, Sequence
+from typing import Callable, Iterable, Optional
 
 # One run's measurements, by the heading of their column.
 Figures = dict[str, float]
@@ -14,10 +15,13 @@ Measured = dict[str, Results]
 
 @dataclass(frozen=True)
 class Options:
+    rows: tuple[str, ...]
     nodes: int
     pods: int
     rounds: int
-    contestants: Sequence[str]
+    contestants: tuple[str, ...]
+    scratch: Path  # a folder that lasts for the run
+    inputs: Path  # the folder for the plans' inputs
 
 
 def progress(message: str) -> None:
@@ -28,9 +32,11 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
-def alternate(options: Options, measure: Callable[[str], Figures]) -> Results:
+def alternate(
+    options: Options, contestants: Iterable[str], measure: Callable[[str], Figures]
+) -> Results:
     """Each round starts with a different contestant, so that drift favours none."""
-    names = list(options.contestants)
+    names = list(contestants)
     results: Results = {name: [] for name in names}
     for turn in range(1, options.rounds + 1):
         for name in names:
@@ -69,7 +75,8 @@ def print_table(title: str, table: list[list[str]], labels: int = 1) -> None:
 
 def report(title: str, results: Results, subject: str = "berth") -> None:
     """Prints each contestant's medians and ranges, then the subject's ratio to each other one."""
-    headings = list(next(iter(results.values()))[0])
+    rounds = next(iter(results.values()))
+    headings = list(rounds[0])
     columns = {
         name: [[run[heading] for run in runs] for heading in headings]
         for name, runs in results.items()
@@ -79,4 +86,4 @@ def report(title: str, results: Results, subject: str = "berth") -> None:
     for name in columns:
         if subject in columns and name != subject:
             table.append([f"{subject} / {name}", *map(_ratio, columns[subject], columns[name])])
-    print_table(title, table)
+    print_table(f"{title}; median (range) of {len(rounds)}" if len(rounds) > 1 else title, table)

@@ -1,7 +1,6 @@
 """A control plane that is loaded once, and then restarted from the same data for each run."""
 
 import shutil
-import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Iterator, Sequence
@@ -36,11 +35,11 @@ class Snapshot:
         shutil.rmtree(self._plane.etcd_data)
 
 
-@contextmanager
-def snapshot_of(*stages: Sequence[Object]) -> Iterator[Snapshot]:
-    """Each stage's objects are created in parallel, after those of the stage before."""
-    with tempfile.TemporaryDirectory(prefix="berth-bench-") as folder:
-        with ControlPlane(Path(folder)) as plane:
-            for stage in stages:
-                plane.api.create_many(stage)
-        yield Snapshot(plane)
+def snapshot_of(folder: Path, *stages: Sequence[Object]) -> Snapshot:
+    """It lives in a new folder, which the caller removes. Each stage's objects are created in
+    parallel, after those of the stage before."""
+    folder.mkdir()
+    with ControlPlane(folder) as plane:
+        for stage in stages:
+            plane.api.create_many(stage)
+    return Snapshot(plane)
