@@ -58,6 +58,13 @@ def parse_arguments() -> argparse.Namespace:
     add("--nodes", type=positive, default=5000, help="scales every row; default: %(default)s")
     add("--pods", type=positive, default=10000, help="in the live rows; default: %(default)s")
     add("--rounds", type=positive, default=3, help="default: %(default)s")
+    add(
+        "--patience",
+        type=positive,
+        default=30,
+        metavar="SECONDS",
+        help="an offline row then starts no more rounds, and churn gives up; default: %(default)s",
+    )
     add("--contestants", nargs="+", choices=drain.CONTESTANTS, help="in the drain; default: all")
     add("--inputs", type=Path, metavar="FOLDER", help="keep the plans' inputs there")
     add("--json", type=output_file, metavar="FILE", help="write the summary and each round")
@@ -85,6 +92,7 @@ def run_rows(given: argparse.Namespace, measured: Measured) -> list[Comparison]:
             pods=given.pods,
             rounds=given.rounds,
             contestants=tuple(given.contestants or drain.CONTESTANTS),
+            patience=given.patience,
             scratch=Path(scratch),
             inputs=given.inputs or Path(scratch),
         )

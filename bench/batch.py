@@ -65,7 +65,7 @@ def _node(index: int, cpus: int, gibibytes: int) -> str:
 
 
 def _keep_apart(name: str) -> Object:
-    own = {"labelSelector": {"matchLabels": {JOB_NAME: name}}}
+    own: Object = {"labelSelector": {"matchLabels": {JOB_NAME: name}}}
     repel = {"requiredDuringSchedulingIgnoredDuringExecution": [{**own, "topologyKey": HOST}]}
     spread = {**own, "topologyKey": ZONE, "maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule"}
     return {"affinity": {"podAntiAffinity": repel}, "topologySpreadConstraints": [spread]}
@@ -81,7 +81,7 @@ def _template(job: Job, apart: bool) -> str:
         labels[COMPLETION_INDEX] = "%(index)d"
     namespace = f"team-{job.number % QUEUES}"
     made = pod(f"{name}-%(index)d", "%(cpu)dm", "%(memory)dMi", namespace=namespace, labels=labels)
-    owner = {"apiVersion": "batch/v1", "kind": "Job", "name": name, "uid": job.uid}
+    owner: Object = {"apiVersion": "batch/v1", "kind": "Job", "name": name, "uid": job.uid}
     made["metadata"].update(
         uid=f"{job.uid[:-4]}%(index)04x",
         creationTimestamp=f"{(FIRST_SUBMISSION + timedelta(seconds=job.number)).isoformat()}Z",

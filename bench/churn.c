@@ -7,9 +7,8 @@
 #include <time.h>
 
 #include "base/random.h"
-#include "codec/json.h"
-#include "dialect/kinds.h"
 #include "engine/engine.h"
+#include "manifest.h"
 
 enum {
     PODS_IN_JOB = 100,
@@ -75,23 +74,6 @@ static double cpu_seconds(void)
 
 /* The API server */
 
-/* Frees the manifest. */
-static struct object *decode(const char *kind, struct text *manifest)
-{
-    struct arena arena = {0};
-    struct error error;
-    struct value *tree = json_parse(&arena, manifest->bytes, manifest->length, &error);
-    struct decode_options options = {.manifest = true};
-    struct object *object =
-        tree ? kind_decode(kind_find("v1", kind), tree, &options, &error) : NULL;
-
-    if (!object)
-        die(error.message);
-    text_free(manifest);
-    arena_free(&arena);
-    return object;
-}
-
 static void send_node(struct churn *churn, int node, int cpus)
 {
     struct text out = {0};
@@ -101,7 +83,8 @@ static void send_node(struct churn *churn, int node, int cpus)
                 "\"n%d\", \"topology.kubernetes.io/zone\": \"zone%d\"}}, \"status\": "
                 "{\"allocatable\": {\"cpu\": \"%d\", \"memory\": \"%dGi\", \"pods\": \"110\"}}}",
                 node, node, node % 3, cpus, 4 * cpus);
-    vector_push(&churn->events, (struct event){EVENT_UPSERT, .object = decode("Node", &out)});
+    vector_push(&churn->events,
+                (struct event){EVENT_UPSERT, .object = manifest_decode("Node", &out)});
 }
 
 static void write_metadata(struct text *out, size_t pod, const struct job_spec *job)
@@ -135,7 +118,7 @@ static struct object *pod_object(const struct churn *churn, size_t pod, const ch
                 "\"main\", \"image\": \"work\", \"resources\": {\"requests\": "
                 "{\"cpu\": \"%dm\", \"memory\": \"%dMi\"}}}]}}",
                 member->job.priority, member->job.millicpus, member->job.mebibytes);
-    return decode("Pod", &out);
+    return manifest_decode("Pod", &out);
 }
 
 static void send_pod(struct churn *churn, enum event_type type, size_t pod, const char *phase)

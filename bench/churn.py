@@ -13,16 +13,17 @@ from .summary import Comparison, Target
 WAITING_FOR_EACH_NODE = 20
 ENDS = 1000
 COST = "CPU us/end"
+TARGET = Target("<=", 2)
 
 
 @dataclass(frozen=True)
 class ChurnRow:
     waiting_as: Literal["jobs", "gangs"]
 
-    def _measure(self, nodes: int, waiting: int) -> Figures:
+    def _measure(self, options: Options, waiting: int) -> Figures:
         command = [str(REPOSITORY / "build/churn"), self.waiting_as]
-        command += [str(count) for count in (nodes, waiting, ENDS)]
-        figures: Figures = json.loads(subprocess.check_output(command))
+        command += [str(count) for count in (options.nodes, waiting, ENDS)]
+        figures: Figures = json.loads(subprocess.check_output(command, timeout=options.patience))
         return figures
 
     def __call__(self, row: str, options: Options, measured: Measured) -> list[Comparison]:
@@ -31,9 +32,16 @@ class ChurnRow:
         long, short = backlogs
         title = f"{row}: {ENDS:,} pods end on {options.nodes:,} full nodes; {self.waiting_as} wait"
         progress(title)
-        results = measured[row] = alternate(
-            options, backlogs, lambda name: self._measure(options.nodes, backlogs[name])
-        )
+        try:
+            results = measured[row] = alternate(
+                options,
+                backlogs,
+                lambda name: self._measure(options, backlogs[name]),
+                options.patience,
+            )
+        except subprocess.TimeoutExpired as slow:
+            print(f"\n{row}: gave up after {options.patience} s on {' '.join(slow.cmd)}")
+            return [Comparison(row, COST, None, short, None, TARGET, unfinished=True)]
         report(title, results, subject=long)
         ours, theirs = (median_of(results, name, COST) for name in backlogs)
-        return [Comparison(row, COST, ours, short, theirs, Target("<=", 2))]
+        return [Comparison(row, COST, ours, short, theirs, TARGET)]

@@ -82,7 +82,10 @@ def measure_plans(row: str, options: Options, workloads: dict[str, Workload]) ->
         progress(f"{row}: writing {workload.description} to {paths[name]}")
         _write_list(paths[name], workload.objects)
     results = alternate(
-        options, workloads, lambda name: _measure(paths[name], workloads[name], options.scratch)
+        options,
+        workloads,
+        lambda name: _measure(paths[name], workloads[name], options.scratch),
+        options.patience,
     )
     subject = next(iter(workloads))
     report(f"{row}: {workloads[subject].description}", results, subject)

@@ -6,8 +6,7 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "codec/json.h"
-#include "dialect/kinds.h"
+#include "manifest.h"
 #include "model/activity.h"
 #include "net/process.h"
 #include "serve/routes.h"
@@ -54,18 +53,9 @@ static void die(const char *cause)
 
 static void apply(struct engine *engine, millis now, const char *kind, struct text *manifest)
 {
-    struct arena arena = {0};
-    struct error error;
-    struct value *tree = json_parse(&arena, manifest->bytes, manifest->length, &error);
-    struct decode_options options = {.manifest = true};
-    struct object *object =
-        tree ? kind_decode(kind_find("v1", kind), tree, &options, &error) : NULL;
+    struct event event = {EVENT_UPSERT, .object = manifest_decode(kind, manifest)};
 
-    if (!object)
-        die(error.message);
-    engine_apply(engine, &(struct event){EVENT_UPSERT, .object = object}, now);
-    text_truncate(manifest, 0);
-    arena_free(&arena);
+    engine_apply(engine, &event, now);
 }
 
 static void write_node(struct text *out, int node)
@@ -118,7 +108,6 @@ static struct engine *create_cluster(const struct layout *layout, millis now)
     /* Late enough for reservations. */
     engine_step(engine, now + SECONDS(10), STEP_UNLIMITED, &effects);
     effects_free(&effects);
-    text_free(&manifest);
     return engine;
 }
 

@@ -1,6 +1,8 @@
 """What every row shares: its options, alternating rounds, and the table of medians."""
 
+import math
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -20,6 +22,7 @@ class Options:
     pods: int
     rounds: int
     contestants: tuple[str, ...]
+    patience: int  # seconds, for the offline rows
     scratch: Path  # a folder that lasts for the run
     inputs: Path  # the folder for the plans' inputs
 
@@ -33,9 +36,14 @@ def number(value: float) -> str:
 
 
 def alternate(
-    options: Options, contestants: Iterable[str], measure: Callable[[str], Figures]
+    options: Options,
+    contestants: Iterable[str],
+    measure: Callable[[str], Figures],
+    patience: float = math.inf,
 ) -> Results:
-    """Each round starts with a different contestant, so that drift favours none."""
+    """Each round starts with a different contestant, so that drift favours none. No round starts
+    after `patience` seconds."""
+    deadline = time.monotonic() + patience
     names = list(contestants)
     results: Results = {name: [] for name in names}
     for turn in range(1, options.rounds + 1):
@@ -45,6 +53,8 @@ def alternate(
             shown = ", ".join(f"{number(value)} {unit}" for unit, value in figures.items())
             progress(f"  round {turn}, {name}: {shown}")
         names.append(names.pop(0))
+        if time.monotonic() > deadline:
+            break
     return results
 
 

@@ -49,6 +49,7 @@ class Comparison:
     peer: str = "-"
     theirs: Optional[float] = None
     target: Optional[Target] = None
+    unfinished: bool = False  # berth was too slow to be measured
 
     def ratio(self) -> Optional[float]:
         return self.ours / self.theirs if self.ours is not None and self.theirs else None
@@ -58,7 +59,7 @@ class Comparison:
         if self.target is None:
             return None
         if ratio is None:
-            return NOT_JUDGED
+            return MISSED if self.unfinished else NOT_JUDGED
         return MET if self.target.is_met(ratio) else MISSED
 
 
@@ -70,6 +71,8 @@ def summarise(comparisons: Sequence[Comparison]) -> None:
     table = [["row", "figure", "against", "berth", "theirs", "ratio", "target", ""]]
     for item in comparisons:
         figures = [_cell(item.ours), _cell(item.theirs), _cell(item.ratio(), "{}x")]
+        if item.unfinished:
+            figures[0] = "unfinished"
         target = [str(item.target or "-"), item.verdict() or "-"]
         table.append([item.row, item.unit, item.peer, *figures, *target])
     print_table("summary: medians", table, labels=3)
@@ -87,8 +90,12 @@ def as_chart(comparisons: Sequence[Comparison]) -> str:
     groups = []
     for item in comparisons:
         ratio, verdict = item.ratio(), item.verdict()
-        if item.target and verdict and ratio is not None:
+        if item.unfinished:
+            mark = Mark(MISSED, 0, "unfinished")
+        elif item.target and verdict and ratio is not None:
             note = f"{number(ratio)}x {item.peer} ({item.target})"
             mark = Mark(verdict, item.target.margin(ratio), note)
-            groups.append(Group(f"{item.row}: {item.unit}", [mark]))
+        else:
+            continue
+        groups.append(Group(f"{item.row}: {item.unit}", [mark]))
     return Chart("berth against its targets", _CHART_AXIS, [MET, MISSED], groups).svg()
