@@ -11,7 +11,7 @@ from typing import Callable
 from . import batch, burst, drain, preemption, scale, urgent
 from .churn import ChurnRow
 from .plan_row import PlanRow, RateRow
-from .rounds import Measured, Options
+from .rounds import Measured, Options, TooSlow
 from .summary import Comparison, as_chart, as_json, summarise
 
 Row = Callable[[str, Options, Measured], list[Comparison]]
@@ -61,9 +61,9 @@ def parse_arguments() -> argparse.Namespace:
     add(
         "--patience",
         type=positive,
-        default=30,
+        default=90,
         metavar="SECONDS",
-        help="an offline row then starts no more rounds, and churn gives up; default: %(default)s",
+        help="for one run of an offline row; default: %(default)s",
     )
     add("--contestants", nargs="+", choices=drain.CONTESTANTS, help="in the drain; default: all")
     add("--inputs", type=Path, metavar="FOLDER", help="keep the plans' inputs there")
@@ -84,6 +84,14 @@ def describe_machine() -> str:
     return f"{len(os.sched_getaffinity(0))} cores of {models[0] if models else platform.machine()}"
 
 
+def run_row(name: str, options: Options, measured: Measured) -> list[Comparison]:
+    try:
+        return ROWS[name](name, options, measured)
+    except TooSlow as cause:
+        print(f"\n{name}: {cause}", flush=True)
+        return [Comparison(name, f"a run in {options.patience} s", None, unfinished=True)]
+
+
 def run_rows(given: argparse.Namespace, measured: Measured) -> list[Comparison]:
     with tempfile.TemporaryDirectory(prefix="berth-bench-") as scratch:
         options = Options(
@@ -98,7 +106,7 @@ def run_rows(given: argparse.Namespace, measured: Measured) -> list[Comparison]:
         )
         options.inputs.mkdir(parents=True, exist_ok=True)
         chosen = (name for name in ROWS if name in options.rows)
-        return [line for name in chosen for line in ROWS[name](name, options, measured)]
+        return [line for name in chosen for line in run_row(name, options, measured)]
 
 
 def main() -> None:

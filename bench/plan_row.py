@@ -2,7 +2,6 @@
 
 import json
 import resource
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable, Iterable, Optional
@@ -10,7 +9,18 @@ from typing import Callable, Iterable, Optional
 from harness import Object, berth_program
 
 from .drain import CPU_PER_POD, PEAK_MEMORY, PEER
-from .rounds import Figures, Measured, Options, Results, alternate, median_of, progress, report
+from .rounds import (
+    OFFLINE_ROUNDS_SECONDS,
+    Figures,
+    Measured,
+    Options,
+    Results,
+    alternate,
+    median_of,
+    progress,
+    report,
+    run_patiently,
+)
 from .summary import Comparison, Target
 
 SCHEDULE_TIME = "schedule ms"
@@ -52,16 +62,16 @@ def _children_cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def _measure(path: Path, workload: Workload, scratch: Path) -> Figures:
+def _measure(options: Options, path: Path, workload: Workload) -> Figures:
     """scheduleSeconds is one thread's elapsed time, so it is no less than its CPU time. It covers
     all between decoding the input and printing, so also entering each object in the ledger."""
-    output, peak = scratch / "plan.json", scratch / "peak-kib"
+    output, peak = options.scratch / "plan.json", options.scratch / "peak-kib"
     # A child's peak memory starts from its parent's, so the parent must be a small program.
-    command = ["time", "--format=%M", f"--output={peak}"]
-    command += [str(berth_program()), "plan", "-f", str(path), "-o", "json"]
+    meter = ["time", "--format=%M", f"--output={peak}"]
+    command = [str(berth_program()), "plan", "-f", str(path), "-o", "json"]
     before = _children_cpu_seconds()
     with output.open("wb") as file:
-        subprocess.run(command, stdout=file, check=True)
+        run_patiently(options, command, file, under=meter)
     cpu_seconds = _children_cpu_seconds() - before
     plan = json.loads(output.read_text())
     _check(plan, workload)
@@ -84,8 +94,8 @@ def measure_plans(row: str, options: Options, workloads: dict[str, Workload]) ->
     results = alternate(
         options,
         workloads,
-        lambda name: _measure(paths[name], workloads[name], options.scratch),
-        options.patience,
+        lambda name: _measure(options, paths[name], workloads[name]),
+        OFFLINE_ROUNDS_SECONDS,
     )
     subject = next(iter(workloads))
     report(f"{row}: {workloads[subject].description}", results, subject)

@@ -1,18 +1,26 @@
 """What every row shares: its options, alternating rounds, and the table of medians."""
 
 import math
+import subprocess
 import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
-from typing import Callable, Iterable, Optional
+from typing import IO, Callable, Iterable, Optional
 
 # One run's measurements, by the heading of their column.
 Figures = dict[str, float]
 Results = dict[str, list[Figures]]
 # The results of the rows that have run so far, by name.
 Measured = dict[str, Results]
+
+OFFLINE_ROUNDS_SECONDS = 30
+_TIMED_OUT = 124  # the exit status of timeout(1)
+
+
+class TooSlow(Exception):
+    """A run outlasted the patience."""
 
 
 @dataclass(frozen=True)
@@ -22,13 +30,24 @@ class Options:
     pods: int
     rounds: int
     contestants: tuple[str, ...]
-    patience: int  # seconds, for the offline rows
+    patience: int  # seconds, for one run of an offline row
     scratch: Path  # a folder that lasts for the run
     inputs: Path  # the folder for the plans' inputs
 
 
 def progress(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+def run_patiently(
+    options: Options, command: list[str], output: IO[bytes], under: Iterable[str] = ()
+) -> None:
+    """`under` is a program that measures the command, and outlasts it."""
+    limit = ["timeout", "--foreground", str(options.patience)]
+    ended = subprocess.run([*under, *limit, *command], stdout=output)
+    if ended.returncode == _TIMED_OUT:
+        raise TooSlow(f"gave up after {options.patience} s (--patience) on {' '.join(command)}")
+    ended.check_returncode()
 
 
 def number(value: float) -> str:
@@ -39,11 +58,11 @@ def alternate(
     options: Options,
     contestants: Iterable[str],
     measure: Callable[[str], Figures],
-    patience: float = math.inf,
+    seconds: float = math.inf,
 ) -> Results:
     """Each round starts with a different contestant, so that drift favours none. No round starts
-    after `patience` seconds."""
-    deadline = time.monotonic() + patience
+    after `seconds`."""
+    deadline = time.monotonic() + seconds
     names = list(contestants)
     results: Results = {name: [] for name in names}
     for turn in range(1, options.rounds + 1):

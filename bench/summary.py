@@ -56,10 +56,12 @@ class Comparison:
 
     def verdict(self) -> Optional[str]:
         ratio = self.ratio()
+        if self.unfinished:
+            return MISSED
         if self.target is None:
             return None
         if ratio is None:
-            return MISSED if self.unfinished else NOT_JUDGED
+            return NOT_JUDGED
         return MET if self.target.is_met(ratio) else MISSED
 
 
