@@ -117,6 +117,16 @@ static void write_evictions(struct json_writer *json, const struct pod_records *
     json_end_array(json);
 }
 
+static void write_gpus(struct json_writer *json, const struct pod_record *record)
+{
+    if (!record->gpus.count)
+        return;
+    json_begin_array(json, "gpus");
+    VECTOR_EACH (number, &record->gpus)
+        json_integer(json, NULL, *number);
+    json_end_array(json);
+}
+
 void print_plan_json(const struct plan *plan)
 {
     struct text text = {0};
@@ -128,6 +138,7 @@ void print_plan_json(const struct plan *plan)
         json_begin_object(&json, NULL);
         json_string(&json, "pod", (*record)->id);
         json_string(&json, "node", (*record)->node);
+        write_gpus(&json, *record);
         end_entry(&json);
     }
     json_end_array(&json);

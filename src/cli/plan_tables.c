@@ -76,6 +76,20 @@ static void append_group_request(const struct terminal *terminal, struct text *o
         text_append(out, "various amounts");
 }
 
+/* " [GPU 0,3]" */
+static void append_gpus(const struct terminal *terminal, struct text *cell, uint64_t gpus)
+{
+    struct text numbers = {0};
+
+    for (int number = 0; number < MOST_DEVICES; number++) {
+        if (gpus >> number & 1)
+            text_format(&numbers, "%s%d", numbers.length ? "," : "", number);
+    }
+    if (gpus)
+        terminal_paint(terminal, cell, COLOUR_FAINT, " [GPU %s]", numbers.bytes);
+    text_free(&numbers);
+}
+
 static void add_group_nodes(struct report *report, struct table *table,
                             const struct pod_group *group)
 {
@@ -89,6 +103,7 @@ static void add_group_nodes(struct report *report, struct table *table,
         if (tallies.items[i].pod_count > 1)
             terminal_paint(table->terminal, cell, COLOUR_FAINT, "(%s%zu)",
                            terminal_times(table->terminal), tallies.items[i].pod_count);
+        append_gpus(table->terminal, cell, tallies.items[i].gpus);
     }
     if (shown < tallies.count)
         text_format(cell, " and %zu more", tallies.count - shown);

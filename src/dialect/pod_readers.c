@@ -1,17 +1,19 @@
 #include "dialect/pod_readers.h"
 
 static void (*const readers[])(const struct pod_reading *reading) = {
-    berth_read_gang,         yunikorn_read_application, godel_read_pod,
-    godel_read_reservation,  godel_read_preemption,     volcano_read_pod,
-    volcano_read_membership, godel_read_membership,     coscheduling_read_membership,
-    yunikorn_read_pod,       berth_read_queue, /* after the others, over which it wins */
-    berth_read_start_mark,                     /* after every reader of a membership */
+    berth_read_gang,          yunikorn_read_application, godel_read_pod,
+    godel_read_reservation,   godel_read_preemption,     volcano_read_pod,
+    volcano_read_membership,  godel_read_membership,     coscheduling_read_membership,
+    yunikorn_read_pod,        berth_read_queue, /* after the others, over which it wins */
+    berth_read_start_mark,                      /* after every reader of a membership */
+    volcano_read_shared_gpus,
 };
 
-void pod_readers_run(const struct value *metadata, struct pod *pod, struct shape *draft)
+void pod_readers_run(const struct value *metadata, const struct value *spec, struct pod *pod,
+                     struct shape *draft)
 {
     struct pod_reading reading = {value_get(metadata, "labels"), value_get(metadata, "annotations"),
-                                  pod, draft};
+                                  pod, draft, spec};
 
     for (size_t i = 0; i < ARRAY_LEN(readers); i++)
         readers[i](&reading);

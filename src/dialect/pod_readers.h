@@ -14,10 +14,12 @@ struct pod_reading {
     const struct value *annotations;
     struct pod *pod;
     struct shape *shape; /* a draft, which the pod will get */
+    const struct value *spec;
 };
 
-/* Runs every dialect's reader. The metadata may be NULL. */
-void pod_readers_run(const struct value *metadata, struct pod *pod, struct shape *draft);
+/* Runs every dialect's reader. The metadata and the spec may be NULL. */
+void pod_readers_run(const struct value *metadata, const struct value *spec, struct pod *pod,
+                     struct shape *draft);
 /* Gives a pod, which has its UID, what the readers found in its template. */
 void pod_readers_stamp(const struct pod *model, struct pod *pod);
 
@@ -39,6 +41,7 @@ void pod_join(const struct pod_reading *reading, const struct membership *member
 void godel_read_pod(const struct pod_reading *reading);
 void godel_read_preemption(const struct pod_reading *reading);
 void volcano_read_pod(const struct pod_reading *reading);
+void volcano_read_shared_gpus(const struct pod_reading *reading);
 void volcano_read_membership(const struct pod_reading *reading);
 void godel_read_membership(const struct pod_reading *reading);
 void coscheduling_read_membership(const struct pod_reading *reading);

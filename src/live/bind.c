@@ -5,6 +5,7 @@
  */
 #include "base/log.h"
 #include "codec/json.h"
+#include "dialect/volcano/vgpu.h"
 #include "live/outlet.h"
 
 enum {
@@ -19,11 +20,13 @@ struct bind {
     struct pod_write base;
     struct start_mark mark;
     nanos submitted;
+    bool needs_lock;
     bool may_have_landed;
     bool checking;
     int server_errors;
     int refused_checks;
     char refusal[REFUSAL_BYTES]; /* the answer that led to the check */
+    char devices[];              /* its assignment; empty if it shares none */
 };
 
 static void build(struct write *write, struct write_request *request)
@@ -35,7 +38,8 @@ static void build(struct write *write, struct write_request *request)
     pod_write_path(&bind->base, bind->checking ? "" : "/binding", &request->path);
     if (!bind->checking)
         status_write_binding(&request->body, &facts->pod, facts->detail,
-                             bind->mark.minimum ? &bind->mark : NULL);
+                             bind->mark.minimum ? &bind->mark : NULL,
+                             *bind->devices ? bind->devices : NULL, wall_clock());
 }
 
 static void count_success(const struct bind *bind)
@@ -56,6 +60,8 @@ static enum write_verdict bound(struct bind *bind, const char *node)
     struct event event = {.type = EVENT_BIND_DONE, .pod_uid = facts->pod.uid, .node = node};
 
     log_debug("%s/%s is bound to %s", facts->pod.namespace, facts->pod.name, node);
+    if (bind->needs_lock)
+        node_locks_settle(outlet, facts->detail, string_equal(node, facts->detail));
     outlet->apply(outlet->context, &event);
     if (!string_equal(node, facts->detail))
         return WRITE_MOOT;
@@ -74,6 +80,8 @@ static enum write_verdict not_bound(struct bind *bind, enum write_verdict verdic
     };
 
     outlet->activity.failed_binds += verdict == WRITE_FAILED;
+    if (bind->needs_lock)
+        node_locks_settle(outlet, bind->base.facts.detail, false);
     outlet->apply(outlet->context, &event);
     return verdict;
 }
@@ -147,15 +155,35 @@ static enum write_verdict judge(struct write *write, const struct http_response 
     return bind->checking ? judge_check(bind, response) : judge_binding(bind, response);
 }
 
-void bind_submit(struct outlet *outlet, const struct pod_facts *facts,
-                 const struct start_mark *mark)
+void bind_submit(struct outlet *outlet, const struct effect *effect)
 {
     static const struct write_type type = {LANE_BIND, "bind a pod", build, judge};
-    struct bind *bind = pod_write_create(outlet, &type, sizeof(*bind), facts);
+    struct pod_facts facts = pod_facts_of(effect->pod, effect->node);
+    struct text devices = {0};
 
+    facts.waited = effect->waited;
+    if (effect->grants)
+        vgpu_format_assignment(&devices, effect->pod->shape->devices, effect->grants);
+
+    struct bind *bind = pod_write_create(outlet, &type, sizeof(*bind) + devices.length + 1, &facts);
+
+    memcpy(bind->devices, text_string(&devices), devices.length);
+    text_free(&devices);
     bind->base.write.key = bind->base.facts.pod.uid;
     bind->submitted = steady_nanos();
-    if (mark)
-        bind->mark = *mark;
-    writer_submit(outlet->writer, &bind->base.write);
+    bind->needs_lock = effect->grants && outlet->locks.wanted;
+    if (effect->mark)
+        bind->mark = *effect->mark;
+    if (bind->needs_lock)
+        node_locks_enqueue(outlet, &bind->base, effect->pod->shown_reason != NULL);
+    else
+        writer_submit(outlet->writer, &bind->base.write);
+}
+
+void bind_give_up(struct pod_write *write, const char *message)
+{
+    struct event event = {EVENT_BIND_FAILED, .pod_uid = write->facts.pod.uid, .message = message};
+
+    write->outlet->apply(write->outlet->context, &event);
+    free(write);
 }

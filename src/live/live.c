@@ -100,6 +100,7 @@ static void decide(struct live *live)
     millis next = engine_next_wake(live->engine);
 
     live->status.steps++;
+    live->outlet.locks.wanted = engine_policy(live->engine)->locks_nodes;
     histogram_add(&live->outlet.activity.steps, ended - began);
     if (live->witness)
         live->witness->on_step(live->witness->context, &live->effects, began, ended);
@@ -127,6 +128,12 @@ static void stand_by(struct live *live)
     live->next_tidy = now + TIDY_INTERVAL;
 }
 
+static void abandon_writes(struct live *live)
+{
+    writer_abandon(live->outlet.writer);
+    node_locks_clear(&live->outlet.locks);
+}
+
 /* Ends the phase of stopping that it is in. */
 static void go_on_stopping(void *context)
 {
@@ -139,7 +146,7 @@ static void go_on_stopping(void *context)
         return;
     }
     live->phase = RELEASING;
-    writer_abandon(writer);
+    abandon_writes(live);
     writer_set_term(writer, 0, 0);
     timer_start(live->stop_deadline, RELEASE_GRACE);
     lease_release(live->lease, live->on_stopped, live->stopped_context);
@@ -180,7 +187,7 @@ static void forget_term(struct live *live)
 {
     if (live->witness)
         live->witness->on_reset(live->witness->context);
-    writer_abandon(live->outlet.writer);
+    abandon_writes(live);
     sources_destroy(live->sources);
     engine_reset(live->engine);
     if (live->territory)
@@ -280,6 +287,7 @@ struct live *live_start(struct kube_client *client, struct engine *engine,
         .refused_context = options->context,
         .stop_deadline = timer_new(loop, go_on_stopping, live),
     };
+    live->outlet.locks.loop = loop;
     live->status.dry_run = options->dry_run != NULL;
     gethostname(live->outlet.host, sizeof(live->outlet.host) - 1);
     for (char *letter = live->outlet.host; *letter; letter++)
@@ -299,6 +307,7 @@ void live_stop(struct live *live, loop_callback on_stopped, void *context)
     live->phase = FINISHING_WRITES;
     live->on_stopped = on_stopped;
     live->stopped_context = context;
+    node_locks_drop_waiters(&live->outlet.locks);
     timer_start(live->stop_deadline, STOP_GRACE);
     wake(live);
 }
@@ -311,6 +320,7 @@ void live_destroy(struct live *live)
     lease_destroy(live->lease);
     sources_destroy(live->sources);
     writer_destroy(live->outlet.writer);
+    node_locks_clear(&live->outlet.locks);
     map_free(&live->outlet.kind_of_family);
     effects_free(&live->effects);
     timer_free(live->step);

@@ -82,13 +82,9 @@ enum write_verdict judge_guarded_write(struct write *write, const struct http_re
 void outlet_send(struct outlet *outlet, const struct effect *effect)
 {
     switch (effect->type) {
-    case EFFECT_BIND: {
-        struct pod_facts facts = pod_facts_of(effect->pod, effect->node);
-
-        facts.waited = effect->waited;
-        bind_submit(outlet, &facts, effect->mark);
+    case EFFECT_BIND:
+        bind_submit(outlet, effect);
         break;
-    }
     case EFFECT_BIND_CLAIM:
         claim_submit(outlet, effect);
         break;

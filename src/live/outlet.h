@@ -10,6 +10,7 @@
 #include "dialect/kinds.h"
 #include "dialect/kubernetes/status.h"
 #include "kube/writer.h"
+#include "live/node_locks.h"
 #include "model/activity.h"
 #include "model/effect.h"
 #include "model/event.h"
@@ -26,6 +27,7 @@ struct outlet {
     /* For each family of gangs that has a status: the kind, and so the version, last seen. */
     struct map kind_of_family;
     struct activity activity;
+    struct node_locks locks;
 };
 
 /* What a write about a pod must remember, since the engine's pod doesn't last. */
@@ -61,9 +63,9 @@ void prepared_write_build(struct write *write, struct write_request *request);
 /* As write_judge_report, for a request that names its object's UID. */
 enum write_verdict judge_guarded_write(struct write *write, const struct http_response *response);
 
-/* The detail is the node. The mark may be NULL. */
-void bind_submit(struct outlet *outlet, const struct pod_facts *facts,
-                 const struct start_mark *mark);
+void bind_submit(struct outlet *outlet, const struct effect *effect);
+/* Frees a bind that was never submitted, and tells the engine that it has failed. */
+void bind_give_up(struct pod_write *write, const char *message);
 void assign_submit(struct outlet *outlet, const struct effect *effect);
 void claim_submit(struct outlet *outlet, const struct effect *effect);
 void evict_submit(struct outlet *outlet, const struct effect *effect);
@@ -71,7 +73,12 @@ void fail_submit(struct outlet *outlet, const struct effect *effect);
 void gang_status_submit(struct outlet *outlet, const struct effect *effect);
 void incident_submit(struct outlet *outlet, const struct incident *incident);
 void queue_status_submit(struct outlet *outlet, const struct effect *effect);
+void unclaimed_submit(struct outlet *outlet, const struct pod *pod);
 void waiting_submit(struct outlet *outlet, const struct effect *effect);
+/* The detail is the message, and the reason a constant. The nominated node may be NULL. The flag
+ * says that the pod shows some cause already. */
+void waiting_tell(struct outlet *outlet, const struct pod_facts *facts, const char *reason,
+                  const char *nominated, bool shows_cause);
 /* The detail is the node for NOTICE_SCHEDULED, and otherwise the note. */
 void notice_submit(struct outlet *outlet, const struct notice_type *type,
                    const struct pod_facts *facts);

@@ -3,25 +3,10 @@
 #include "base/log.h"
 #include "dialect/volcano/queue.h"
 
-/* Every change of status brings the queue again, and must not bring the warning again. */
-static void warn_once(struct queue_record *record, const struct queue_object *queue)
-{
-    struct text key = {0};
-
-    text_format(&key, "%s: %s", queue->object.uid, queue->warning);
-    if (!map_get_string(&record->warned, key.bytes)) {
-        map_put_string(&record->warned, arena_copy(&record->arena, key.bytes), record);
-        log_warning("using Queue %s in spite of a flaw: %s", queue->object.name, queue->warning);
-    }
-    text_free(&key);
-}
-
 void queue_record_see(struct queue_record *record, const struct queue_object *queue)
 {
     record->has_root |= string_equal(queue->object.name, ROOT_QUEUE);
     record->has_default |= string_equal(queue->object.name, VOLCANO_DEFAULT_QUEUE);
-    if (queue->warning)
-        warn_once(record, queue);
 }
 
 static void build_creation(struct write *write, struct write_request *request)
@@ -54,13 +39,6 @@ void queue_record_complete(const struct queue_record *record, struct outlet *out
         create_queue(outlet, ROOT_QUEUE);
     if (!record->has_default)
         create_queue(outlet, VOLCANO_DEFAULT_QUEUE);
-}
-
-void queue_record_free(struct queue_record *record)
-{
-    map_free(&record->warned);
-    arena_free(&record->arena);
-    *record = (struct queue_record){0};
 }
 
 void queue_status_submit(struct outlet *outlet, const struct effect *effect)

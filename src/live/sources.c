@@ -6,7 +6,9 @@
 #include "dialect/berth/instances.h"
 #include "dialect/kinds.h"
 #include "dialect/volcano/queue.h"
+#include "dialect/volcano/vgpu.h"
 #include "kube/reflector.h"
+#include "live/flaws.h"
 #include "live/queues.h"
 
 /* One kind's list and watch. Its place in the table of kinds is its number for the engine. */
@@ -25,6 +27,7 @@ struct sources {
     size_t unsynced;
     millis started;
     struct queue_record queues;
+    struct flaw_record flaws;
 };
 
 static void apply_from(struct source *source, enum event_type type, struct object *object)
@@ -34,6 +37,31 @@ static void apply_from(struct source *source, enum event_type type, struct objec
 
     outlet->apply(outlet->context,
                   &(struct event){.type = type, .source = number, .object = object});
+}
+
+static bool has_left_devices(const struct sources_options *options, const struct pod *pod,
+                             const struct value *value)
+{
+    return pod->grants && pod_finished(pod) && !options->outlet->standing_by &&
+           engine_answers_to(options->engine, pod->scheduler_name) &&
+           vgpu_is_unclaimed(value_at(value, "metadata.annotations"));
+}
+
+/* What the pod's new state means for the writes about it. */
+static void revise_writes(const struct sources_options *options, const struct pod *pod,
+                          const struct value *value, bool deleted)
+{
+    struct outlet *outlet = options->outlet;
+    bool has_ended = deleted || pod_finished(pod);
+
+    /* Whoever bound or deleted the pod, it must not now be marked as waiting. */
+    if (deleted || pod->node_name)
+        writer_withdraw(outlet->writer, pod->object.uid);
+    /* That write brings the pod again, and only then may its node's lock pass to the next. */
+    if (has_left_devices(options, pod, value))
+        unclaimed_submit(outlet, pod);
+    else if (has_ended || pod->node_name)
+        node_locks_see_pod(outlet, pod->object.uid, has_ended);
 }
 
 static void on_object(void *context, const struct value *value, bool deleted)
@@ -55,9 +83,12 @@ static void on_object(void *context, const struct value *value, bool deleted)
         return;
     if (object->kind == OBJECT_POD && source->all->options.shared)
         assignment_read((struct pod *)object, value);
-    /* Whoever bound or deleted the pod, it must not now be marked as waiting. */
-    if (object->kind == OBJECT_POD && (deleted || ((struct pod *)object)->node_name))
-        writer_withdraw(source->all->options.outlet->writer, object->uid);
+    if (!deleted)
+        flaw_record_see(&source->all->flaws, kind->name, object);
+    if (object->kind == OBJECT_POD)
+        revise_writes(&source->all->options, (struct pod *)object, value, deleted);
+    if (object->kind == OBJECT_NODE)
+        node_locks_see_node(source->all->options.outlet, object->name);
     if (kind->write_status)
         map_put_string(&source->all->options.outlet->kind_of_family, kind->family, (void *)kind);
     if (object->kind == OBJECT_QUEUE && !deleted)
@@ -72,7 +103,7 @@ static void on_list_begin(void *context)
 
     source->listed = 0;
     if (source->kind->object_kind == OBJECT_QUEUE)
-        queue_record_free(&source->all->queues);
+        source->all->queues = (struct queue_record){0};
     apply_from(source, EVENT_LIST_BEGIN, NULL);
 }
 
@@ -187,7 +218,7 @@ void sources_destroy(struct sources *sources)
     VECTOR_EACH (source, sources)
         reflector_destroy(source->reflector);
     free(sources->items);
-    queue_record_free(&sources->queues);
+    flaw_record_free(&sources->flaws);
     free(sources);
 }
 

@@ -29,6 +29,7 @@ struct device_ask {
     int32_t memory;       /* on top of the next */
     int32_t memory_share; /* thousandths of the device's, rounded down */
     int32_t compute;
+    int32_t container; /* its position in the pod, which placement doesn't read */
 };
 
 /* Empty lists allow all. A model matches if it contains the text, in any case. */

@@ -35,6 +35,7 @@ struct node {
     SLICE(struct image) images;
     SLICE(struct device) devices; /* those that pods may share; at most MOST_DEVICES */
     bool unschedulable;
+    const char *flaw; /* see object_flaw */
 };
 
 static inline struct node *node_create(void)

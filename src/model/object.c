@@ -37,6 +37,20 @@ bool objects_alike(const struct object *a, const struct object *b)
     }
 }
 
+const char *object_flaw(const struct object *object)
+{
+    switch (object->kind) {
+    case OBJECT_POD:
+        return ((const struct pod *)object)->flaw;
+    case OBJECT_NODE:
+        return ((const struct node *)object)->flaw;
+    case OBJECT_QUEUE:
+        return ((const struct queue_object *)object)->warning;
+    default:
+        return NULL;
+    }
+}
+
 void object_free(struct object *object)
 {
     if (!object)

@@ -47,5 +47,7 @@ NEVER_NULL void *object_create(enum object_kind kind, size_t size);
 /* True if both are known to mean the same to placement, as after a change of status alone. Nodes
  * and pods are compared elsewhere. */
 bool objects_alike(const struct object *a, const struct object *b);
+/* What berth has passed over in an object that it uses all the same; NULL if nothing. */
+const char *object_flaw(const struct object *object);
 /* Accepts NULL. */
 void object_free(struct object *object);

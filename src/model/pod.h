@@ -60,6 +60,7 @@ struct pod {
     /* Why berth can't place this pod at all, as a sentence: a constraint that it can't honour, or a
      * field that it can't read. NULL if there is no such thing. */
     const char *unsupported;
+    const char *flaw; /* see object_flaw */
     /* Its PodScheduled=False condition; both NULL if it has none, or is bound. */
     atom shown_reason;
     atom shown_message;

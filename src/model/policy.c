@@ -121,6 +121,7 @@ struct policy *policy_create_default(void)
     profile_set_berth_defaults(profile, &policy->arena);
     policy->preemption.enabled = true;
     policy->volume_timeout = SECONDS(600);
+    policy->locks_nodes = true;
     return policy;
 }
 

@@ -137,6 +137,7 @@ struct policy {
     struct reservation_policy reservation;
     struct preemption_policy preemption;
     millis volume_timeout;     /* how long a pod holds its node while its volumes are bound */
+    bool locks_nodes;          /* around the bind of each pod that shares GPUs */
     bool evicts_at_once;       /* for a driver whose clock stands still: no delay applies */
     bool volumes_bind_at_once; /* for a driver with no controllers to wait for */
 };

@@ -125,14 +125,13 @@ static bool read_object(const struct reader *reader, const struct kind *kind,
 
     if (!object)
         return false;
+    if (object_flaw(object))
+        notes_add(&reader->manifests->notes, NOTE_FLAWED, "%s %s (%s:%" PRIu32 ": %s)", kind->name,
+                  object->name, reader->file, value->line, object_flaw(object));
     if (object->kind == OBJECT_POD)
         return add_pod(reader, value, (struct pod *)object, error);
     if (object->kind == OBJECT_RESOURCE_QUOTA)
         note_object(reader, NOTE_ADMISSION, value);
-    if (object->kind == OBJECT_QUEUE && ((struct queue_object *)object)->warning)
-        notes_add(&reader->manifests->notes, NOTE_FLAWED, "Queue %s (%s:%" PRIu32 ": %s)",
-                  object->name, reader->file, value->line,
-                  ((struct queue_object *)object)->warning);
     claim_manifest(reader, value, object->family, object->namespace, object->name)->object = object;
     return true;
 }

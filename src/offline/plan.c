@@ -148,6 +148,24 @@ static struct pod_record *record_of(struct plan *plan, const struct pod *pod)
     return roster_find(&plan->manifests.roster, pod->object.namespace, pod->object.name);
 }
 
+static void record_gpus(struct plan *plan, struct pod_record *record,
+                        const struct device_grants *grants)
+{
+    struct arena scratch = {0};
+    struct node_view view;
+    bool given[MOST_DEVICES] = {0};
+
+    if (engine_view_node(plan->engine, record->node, &scratch, &view)) {
+        VECTOR_EACH (grant, &grants->list)
+            given[node_find_device(view.node, grant->device)] = true;
+    }
+    for (int number = 0; number < MOST_DEVICES; number++) {
+        if (given[number])
+            *arena_append(&plan->manifests.roster.arena, &record->gpus) = number;
+    }
+    arena_free(&scratch);
+}
+
 static void record_effect(struct plan *plan, const struct effect *effect)
 {
     struct roster *roster = &plan->manifests.roster;
@@ -157,6 +175,8 @@ static void record_effect(struct plan *plan, const struct effect *effect)
     case EFFECT_BIND:
         record->outcome = OUTCOME_PLACED;
         record->node = roster_atom(roster, effect->node);
+        if (effect->grants)
+            record_gpus(plan, record, effect->grants);
         vector_push(&plan->placed, record);
         break;
     case EFFECT_WAITING:

@@ -32,9 +32,10 @@ struct pod_record {
     const struct shape *shape; /* a reference of its own, from roster_hand_over */
 
     enum outcome outcome;
-    enum reason reason;                /* PENDING */
-    const char *message;               /* PENDING and EVICTED */
-    atom node;                         /* PLACED, BOUND and EVICTED */
+    enum reason reason;  /* PENDING */
+    const char *message; /* PENDING and EVICTED */
+    atom node;           /* PLACED, BOUND and EVICTED */
+    SLICE(int) gpus;     /* PLACED: the shared devices that it has parts of, by their numbers */
     const struct pod_record *claimant; /* EVICTED; NULL if its gang is released */
 };
 

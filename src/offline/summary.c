@@ -245,6 +245,8 @@ struct node_tallies summary_tally_nodes(struct summary *summary, const struct po
             map_put(&by_node, tally->node, tally);
         }
         tally->pod_count++;
+        VECTOR_EACH (number, &(*record)->gpus)
+            tally->gpus |= UINT64_C(1) << *number;
     }
     vector_sort(&tallies, compare_tallies);
     map_free(&by_node);

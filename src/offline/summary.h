@@ -47,6 +47,7 @@ struct node_usage {
 struct node_tally {
     atom node;
     size_t pod_count;
+    uint64_t gpus; /* a bit for each shared device that they have parts of */
 };
 
 struct node_tallies {

@@ -13,6 +13,10 @@ enum {
 #define POD "'apiVersion':'v1','kind':'Pod','spec':{'schedulerName':'berth',"
 #define REQUEST "'containers':[{'name':'c','resources':{'requests':{'cpu':'1'}}}]"
 #define NODE "'apiVersion':'v1','kind':'Node','status':{'allocatable':{'cpu':'3','pods':'8'}}"
+#define SHARE "'containers':[{'name':'c','resources':{'requests':{'volcano.sh/vgpu-number':'1'}}}]"
+#define GPU_NODE                       \
+    "'apiVersion':'v1','kind':'Node'," \
+    "'status':{'allocatable':{'cpu':'3','pods':'8','volcano.sh/vgpu-number':'8'}}"
 #define VOLCANO "'apiVersion':'scheduling.volcano.sh/v1beta1',"
 
 static const struct subject {
@@ -23,6 +27,9 @@ static const struct subject {
     {"pod", NULL, POD REQUEST "}"},
     {"running", NULL, POD REQUEST ",'nodeName':'shared'}"},
     {"node", "shared", NODE},
+    {"sharing", NULL, POD SHARE "}"},
+    {"shared", NULL, POD SHARE ",'nodeName':'shared'}"},
+    {"gpus", "shared", GPU_NODE},
     {"namespace", "tenant", "'apiVersion':'v1','kind':'Namespace'"},
     {"group", "group", VOLCANO "'kind':'PodGroup','spec':{'minMember':2}"},
     {"queue", "queue", VOLCANO "'kind':'Queue','spec':{'weight':1}"},

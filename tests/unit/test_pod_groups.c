@@ -237,7 +237,7 @@ static void test_a_start_mark_comes_back_from_its_binding(void **state)
     struct text body = {0};
 
     (void)state;
-    status_write_binding(&body, &(struct pod_reference){"team", "p", "u"}, "n1", &mark);
+    status_write_binding(&body, &(struct pod_reference){"team", "p", "u"}, "n1", &mark, NULL, 0);
 
     const struct value *binding = json_parse(&arena, body.bytes, body.length, &error);
     const char *text = value_get(value_at(binding, "metadata.annotations"), START_MARK_KEY)->text;

@@ -57,6 +57,9 @@ serviceAccount:
 rbac:
   # If false, no role or binding is made.
   create: true
+  # Lets berth patch nodes/status, to lock a node while it binds a pod that shares a GPU. Turn it
+  # off if no pod does.
+  nodeLock: true
   # Who may read the page and the REST routes, which show every namespace's pods. Each is a subject
   # of a ClusterRoleBinding, such as {kind: Group, name: operators}.
   readers: []

@@ -17,6 +17,7 @@
     ROW(queue_objects_section)   \
     ROW(admission_section)       \
     ROW(volumes_section)         \
+    ROW(shared_gpus_section)     \
     ROW(gangs_section)           \
     ROW(reservation_section)     \
     ROW(preemption_section)

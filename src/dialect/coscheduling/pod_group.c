@@ -2,6 +2,7 @@
 
 #include "dialect/pod_group.h"
 #include "dialect/pod_readers.h"
+#include "dialect/volcano/vgpu.h"
 
 #define GROUP_KEY "scheduling.x-k8s.io/pod-group"
 
@@ -11,6 +12,7 @@ static void read_spec(struct decoder *decoder, const struct value *spec, struct 
     draft->minimum = read_int32(decoder, value_get(spec, "minMember"), 0, GANG_MAX_MINIMUM, 0);
     draft->minimum_resources =
         read_resources(decoder, &draft->shared.arena, value_get(spec, "minResources"));
+    vgpu_drop_percentage(&draft->minimum_resources);
     draft->needs_admission = draft->minimum_resources.count > 0;
     /* This bounds how long members hold nodes while they wait for the rest. Here they hold none. */
     read_int32(decoder, value_get(spec, "scheduleTimeoutSeconds"), 0, INT32_MAX, 0);

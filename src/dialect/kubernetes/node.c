@@ -1,5 +1,6 @@
 #include "dialect/kubernetes/constraints.h"
 #include "dialect/kubernetes/objects.h"
+#include "dialect/volcano/vgpu.h"
 
 static void read_taints(struct decoder *decoder, const struct value *list, struct node *node)
 {
@@ -58,6 +59,7 @@ static void read_node(struct decoder *decoder, const struct value *value, struct
     node->unschedulable = read_bool(decoder, value_get(spec, "unschedulable"));
     read_taints(decoder, read_list(decoder, value_get(spec, "taints")), node);
     read_images(decoder, read_list(decoder, value_get(status, "images")), node);
+    vgpu_read_node(value_at(value, "metadata.annotations"), node);
 }
 
 struct object *node_decode(const struct value *value, const struct decode_options *options,

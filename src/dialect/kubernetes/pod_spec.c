@@ -165,6 +165,6 @@ void read_pod_spec(struct decoder *decoder, const struct value *value,
     if (count_of(read_list(decoder, value_get(spec, "resourceClaims"))))
         pod->unsupported = "berth does not allocate devices for spec.resourceClaims";
     read_scheduling_group(decoder, spec, pod);
-    pod_readers_run(value_get(value, "metadata"), pod, draft);
+    pod_readers_run(value_get(value, "metadata"), spec, pod, draft);
     pod->shape = shape_intern(draft);
 }

@@ -6,6 +6,7 @@
 #include "codec/json_writer.h"
 #include "codec/time.h"
 #include "dialect/berth/start_mark.h"
+#include "dialect/volcano/vgpu.h"
 
 enum {
     MAX_NAME_BYTES = 253,
@@ -29,7 +30,7 @@ static void write_reference(struct json_writer *json, const struct pod_reference
 }
 
 void status_write_binding(struct text *out, const struct pod_reference *pod, const char *node,
-                          const struct start_mark *mark)
+                          const struct start_mark *mark, const char *devices, millis now)
 {
     struct json_writer json = {.out = out};
 
@@ -38,11 +39,14 @@ void status_write_binding(struct text *out, const struct pod_reference *pod, con
     json_string(&json, "kind", "Binding");
     json_begin_object(&json, "metadata");
     write_reference(&json, pod);
-    if (mark) {
+    if (mark || devices) {
         char text[START_MARK_TEXT_SIZE];
 
         json_begin_object(&json, "annotations");
-        json_string(&json, START_MARK_KEY, start_mark_format(mark, text));
+        if (mark)
+            json_string(&json, START_MARK_KEY, start_mark_format(mark, text));
+        if (devices)
+            vgpu_write_assignment(&json, devices, node, now);
         json_end_object(&json);
     }
     json_end_object(&json);

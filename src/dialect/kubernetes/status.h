@@ -35,9 +35,10 @@ struct notice {
     uint64_t serial; /* makes its name, so that sending it twice records it once */
 };
 
-/* For POST pods/NAME/binding. The mark may be NULL. */
+/* For POST pods/NAME/binding. The mark may be NULL, and so may the devices, which are as
+ * vgpu_format_assignment gives them. */
 void status_write_binding(struct text *out, const struct pod_reference *pod, const char *node,
-                          const struct start_mark *mark);
+                          const struct start_mark *mark, const char *devices, millis now);
 /* A strategic merge patch of pods/NAME/status that sets PodScheduled to False. `since` is 0 if it
  * is False already. A NULL node removes any nomination. */
 void status_write_unscheduled(struct text *out, const struct pod_reference *pod, const char *reason,

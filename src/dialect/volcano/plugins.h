@@ -25,6 +25,8 @@ bool volcano_read_predicates(const struct tier_entry *entry);
 bool volcano_read_nodeorder(const struct tier_entry *entry);
 bool volcano_read_binpack(const struct tier_entry *entry);
 bool volcano_read_strategy_fit(const struct tier_entry *entry);
+/* This one changes the policy. */
+bool volcano_read_deviceshare(const struct tier_entry *entry);
 
 /* Each adds to the sharing, and reports the arguments. */
 bool volcano_read_priority(const struct tier_entry *entry);

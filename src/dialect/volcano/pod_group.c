@@ -4,6 +4,7 @@
 #include "dialect/kubernetes/quota.h"
 #include "dialect/pod_group.h"
 #include "dialect/pod_readers.h"
+#include "dialect/volcano/vgpu.h"
 
 #define GROUP_KEY "scheduling.k8s.io/group-name"
 #define ROLE_KEY "volcano.sh/task-spec"
@@ -78,6 +79,7 @@ static void read_spec(struct decoder *decoder, const struct value *spec, struct 
     draft->needs_admission = true;
     draft->minimum_resources =
         read_quota_resources(decoder, arena, value_get(spec, "minResources"));
+    vgpu_drop_percentage(&draft->minimum_resources);
     draft->queue = arena_atom(arena, read_string(decoder, value_get(spec, "queue"), "default"));
     draft->priority_class =
         arena_atom(arena, read_string(decoder, value_get(spec, "priorityClassName"), NULL));

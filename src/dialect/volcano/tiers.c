@@ -20,6 +20,7 @@ static const struct plugin_row {
     /* Placement */
     {"predicates", volcano_read_predicates, NULL},
     {"nodeorder", volcano_read_nodeorder, NULL},
+    {"deviceshare", volcano_read_deviceshare, NULL},
     {"binpack", volcano_read_binpack, NULL},
     {"resource-strategy-fit", volcano_read_strategy_fit,
      "every pod is scored as configured here; volcano.sh/resource-strategy-* annotations are not "
@@ -28,7 +29,6 @@ static const struct plugin_row {
      "gangs are always fitted to HyperNodes, and lone pods never"},
     {"task-topology", NULL, "berth doesn't place pods by their roles; use pod affinity"},
     {"numa-aware", NULL, "berth doesn't read Numatopology objects"},
-    {"deviceshare", NULL, "berth hands out whole devices"},
     {"usage", NULL, "berth places pods by their requests, not by measured load"},
     {"extender", NULL, "berth calls no extenders"},
     /* Order and gangs */

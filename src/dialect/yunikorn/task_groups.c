@@ -3,6 +3,7 @@
 #include "codec/json.h"
 #include "dialect/kubernetes/constraints.h"
 #include "dialect/kubernetes/request.h"
+#include "dialect/volcano/vgpu.h"
 
 #define SPACES " \t\r\n"
 #define TIMEOUT_PREFIX "placeholderTimeoutInSeconds="
@@ -50,6 +51,7 @@ static void read_group(struct decoder *decoder, const struct value *group, atom 
     struct identity *identity = identity_draft();
     struct shape *shape = shape_draft();
     struct role role;
+    struct error cause;
 
     read_mapping(decoder, group,
                  NAMES("name", "minMember", "minResource", "labels", "annotations", "nodeSelector",
@@ -65,6 +67,9 @@ static void read_group(struct decoder *decoder, const struct value *group, atom 
     identity->labels = read_labels(decoder, &identity->shared.arena, value_get(group, "labels"));
     role.identity = identity_intern(identity);
     read_plain_request(decoder, read_required(decoder, group, "minResource"), shape);
+    if (!vgpu_read_role(value_get(group, "minResource"), value_get(group, "annotations"), shape,
+                        &cause))
+        value_fail(group, decoder_fault(decoder), "%s", cause.message);
     read_constraints(decoder, group, role.identity, shape);
     role.shape = shape_intern(shape);
 

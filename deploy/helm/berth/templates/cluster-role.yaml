@@ -18,6 +18,10 @@ rules:
   - {apiGroups: [""], resources: [pods/status], verbs: [patch]}
   - {apiGroups: [""], resources: [pods], verbs: [delete]}
   - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
+  {{- if .Values.rbac.nodeLock }}
+  # The lock that a node's vGPU device plugin releases, which is an annotation.
+  - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
+  {{- end }}
   # Volumes.
   - {apiGroups: [""], resources: [persistentvolumeclaims, persistentvolumes], verbs: [list, watch, patch]}
   - {apiGroups: [storage.k8s.io], resources: [storageclasses, csinodes, csidrivers, csistoragecapacities, volumeattachments], verbs: [list, watch]}

@@ -41,3 +41,4 @@ preemption: {reclaim: true, delay: 30s, minimumRunTime: 0s}
 reservation: {delay: 1.5s, maxPercent: 50, expiry: 10m}
 gangs: {releaseAfter: 2m}
 volumes: {bindTimeout: 1m}
+sharedGpus: {nodeLock: false}
