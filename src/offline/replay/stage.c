@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "offline/replay/objects.h"
+#include "offline/replay/thousandths.h"
 
 /* The engine takes a time of 0 for an unknown one, so its clock is this far ahead. */
 #define EPOCH SECONDS(86400)
@@ -44,6 +45,34 @@ static void send(struct stage *stage, struct event event)
     engine_apply(stage->engine, &event, engine_time(stage->now));
 }
 
+/* Some formats of configuration leave every queue but the default one to objects in the cluster. */
+static bool expects_queue_objects(const struct queue_policy *policy)
+{
+    VECTOR_EACH (rule, &policy->rules) {
+        if (rule->create)
+            return false;
+    }
+    VECTOR_EACH (queue, &policy->queues) {
+        if (!string_equal(queue->path, ROOT_QUEUE) &&
+            !string_equal(queue->path, ROOT_QUEUE ".default"))
+            return false;
+    }
+    return policy->objects.use != QUEUE_OBJECTS_IGNORED;
+}
+
+static void create_queues(struct stage *stage)
+{
+    struct map created = {0};
+
+    VECTOR_EACH (pod, &stage->replay->trace->pods) {
+        if (!pod->queue || map_get(&created, pod->queue))
+            continue;
+        map_put(&created, pod->queue, stage);
+        send(stage, (struct event){EVENT_UPSERT, .object = &queue_from_trace(pod->queue)->object});
+    }
+    map_free(&created);
+}
+
 bool stage_open(struct stage *stage, struct replay *replay, const struct replay_request *request,
                 struct error *error)
 {
@@ -64,6 +93,9 @@ bool stage_open(struct stage *stage, struct replay *replay, const struct replay_
         stage->actors[i].fate = &replay->fates.items[i];
     VECTOR_EACH (node, &trace->nodes)
         send(stage, (struct event){EVENT_UPSERT, .object = &node_from_trace(node)->object});
+    if (expects_queue_objects(&engine_policy(stage->engine)->queues))
+        create_queues(stage);
+    stage_step(stage); /* builds the tree of queues before a pod looks for its own */
     stage_record_level(stage, 0);
     return true;
 }
@@ -234,12 +266,15 @@ bool stage_step(struct stage *stage)
 void stage_note_cause(struct stage *stage, struct actor *actor)
 {
     struct arena scratch = {0};
+    struct text message = {0};
     struct explanation explanation;
 
     if (engine_explain(stage->engine, uid_of(stage, actor).text, &scratch, &explanation)) {
         actor->fate->reason = reason_name(explanation.reason);
-        actor->fate->message = arena_atom(&stage->replay->arena, explanation.message);
+        append_in_whole_gpus(&message, explanation.message);
+        actor->fate->message = arena_atom(&stage->replay->arena, text_string(&message));
     }
+    text_free(&message);
     arena_free(&scratch);
 }
 
