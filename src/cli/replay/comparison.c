@@ -12,11 +12,11 @@ millis comparison_end(const struct comparison *comparison)
 millis comparison_busy_end(const struct comparison *comparison)
 {
     millis end = comparison_end(comparison);
-    millis last_start = 0;
+    millis busy_end = 0;
 
     VECTOR_EACH (report, &comparison->reports)
-        last_start = MAX(last_start, report->last_start);
-    return last_start && last_start < end / 3 ? last_start : end;
+        busy_end = MAX(busy_end, report->busy_end);
+    return busy_end && busy_end < end / 3 ? busy_end : end;
 }
 
 static int compare_names(const void *a, const void *b)

@@ -26,7 +26,7 @@ struct names {
 
 /* When the longest replay ends. */
 millis comparison_end(const struct comparison *comparison);
-/* The same, or the last start of a pod if draining the cluster takes most of the time. */
+/* The same, or where their busy time ends if draining the cluster takes most of the time. */
 millis comparison_busy_end(const struct comparison *comparison);
 /* Every policy's queues, in order and once each. The caller frees the vector. */
 struct names comparison_queues(const struct comparison *comparison);

@@ -5,6 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/configure.h"
+#include "offline/replay/thousandths.h"
 
 static struct contender *add_contender(struct contenders *contenders, const char *name,
                                        const struct words *configs)
@@ -87,6 +88,9 @@ bool contenders_read(struct contenders *contenders, const struct words *configs,
         contender->policy = configure_policy(&contender->configs);
         if (!contender->policy)
             return false;
+        if (policy_headroom_gets_rounded(contender->policy))
+            command_say("warning: %s: a replay rounds the headroom for each GPU to whole CPUs",
+                        contender->name);
     }
     return true;
 }

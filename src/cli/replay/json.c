@@ -199,7 +199,6 @@ static void write_report(struct json_writer *json, const struct comparison *comp
     }
     bounds_extend(&bounds, comparison_busy_end(comparison), TIMELINE_INTERVALS);
     bounds_extend(&bounds, comparison_end(comparison), TIMELINE_INTERVALS);
-    write_seconds(json, "lastStart", report->last_start);
     write_seconds(json, "end", report->last.at);
     write_allocation(json, report, &bounds);
     write_waits(json, report);

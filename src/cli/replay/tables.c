@@ -24,6 +24,16 @@ static void add_columns(struct table *table, const struct sheet *sheet)
     }
 }
 
+static void append_share(const struct terminal *terminal, struct text *out,
+                         const struct sheet_cell *cell)
+{
+    size_t filled = (size_t)lround(fmin(cell->percent, 100) * BAR_COLUMNS / 100);
+
+    terminal_append_shade(terminal, out, SHADE_ADDED, filled);
+    terminal_append_shade(terminal, out, SHADE_FREE, BAR_COLUMNS - filled);
+    terminal_paint(terminal, out, COLOUR_NONE, " %6s", cell->text);
+}
+
 static void print_sheet(const struct terminal *terminal, struct sheet sheet)
 {
     struct table table = {.terminal = terminal};
@@ -34,11 +44,8 @@ static void print_sheet(const struct terminal *terminal, struct sheet sheet)
     print_title(terminal, sheet.title);
     add_columns(&table, &sheet);
     VECTOR_EACH (cell, &sheet.cells) {
-        /* A sum of parts of a full cluster may come to a hair more or less than all of it. */
-        struct fill fill = {.total = round(cell->percent * 1e4) / 1e6};
-
         if (cell->is_share)
-            terminal_append_bar(terminal, table_add_cell(&table), fill, BAR_COLUMNS);
+            append_share(terminal, table_add_cell(&table), cell);
         else
             table_add(&table, COLOUR_NONE, "%s", cell->text);
     }

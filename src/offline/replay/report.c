@@ -49,6 +49,12 @@ static int compare_times(const void *a, const void *b)
     return COMPARE(*(const millis *)a, *(const millis *)b);
 }
 
+/* The index of a percentile among `count` sorted values. */
+static size_t nearest_rank(size_t count, int percentile)
+{
+    return (count * (size_t)percentile - 1) / 100;
+}
+
 /* Both CPUs and GPUs are in thousandths. */
 static double unit_seconds(int64_t thousandths, millis time)
 {
@@ -79,7 +85,7 @@ static struct cohort take_cohort(const char *name, struct fates *fates)
         vector_sort(&waits, compare_times);
         cohort.mean_wait = total / (millis)waits.count;
         for (size_t i = 0; i < WAIT_PERCENTILES; i++)
-            cohort.waits[i] = waits.items[(waits.count * (size_t)wait_percentiles[i] - 1) / 100];
+            cohort.waits[i] = waits.items[nearest_rank(waits.count, wait_percentiles[i])];
     }
     vector_free(&waits);
     fates->count = 0;
@@ -127,11 +133,30 @@ static double percent(double part, double whole)
     return whole > 0 ? 100 * part / whole : 0;
 }
 
+/* A few stragglers may wait many times as long as all the rest. */
+static millis find_busy_end(const struct replay *replay)
+{
+    VECTOR(millis) starts = {0};
+    millis end = 0;
+
+    VECTOR_EACH (fate, &replay->fates) {
+        end = MAX(end, fate->pod->arrival);
+        if (fate->node)
+            vector_push(&starts, fate->start);
+    }
+    vector_sort(&starts, compare_times);
+    if (starts.count)
+        end = MAX(end, starts.items[nearest_rank(starts.count, 99)]);
+    vector_free(&starts);
+    return end;
+}
+
 struct report report_make(const char *name, struct replay *replay)
 {
     struct report report = {
         .name = name,
         .replay = replay,
+        .busy_end = find_busy_end(replay),
         .capacity = trace_capacity(replay->trace),
         .last = replay->levels.items[replay->levels.count - 1],
     };
@@ -140,7 +165,6 @@ struct report report_make(const char *name, struct replay *replay)
 
     make_cohorts(&report);
     VECTOR_EACH (fate, &replay->fates) {
-        report.last_start = MAX(report.last_start, fate->start);
         if (fate->done)
             useful += unit_seconds(fate->pod->request.gpu, fate->pod->run_time);
         else if (fate->reason)

@@ -42,7 +42,7 @@ struct report {
     struct replay *replay;
     struct load capacity;
     struct level last;  /* its `at` is the length of the replay, or a fill's whole demand */
-    millis last_start;  /* after this, the cluster only drains */
+    millis busy_end; /* by then every pod has arrived, and 99% of all starts are over */
     struct shares peak; /* each at its own moment */
     double lost_percent; /* of all the GPU time that was allocated */
     struct cohort all;

@@ -61,6 +61,17 @@ void policy_count_gpu_thousandths(struct policy *policy)
         scale_headroom(profile, arena);
 }
 
+bool policy_headroom_gets_rounded(const struct policy *policy)
+{
+    VECTOR_EACH (profile, &policy->profiles) {
+        VECTOR_EACH (headroom, &profile->headroom) {
+            if (string_equal(headroom->device, GPU_RESOURCE) && headroom->cpu % WHOLE_DEVICE)
+                return true;
+        }
+    }
+    return false;
+}
+
 /* The length of the words at `at` if an amount follows them, else 0. */
 static size_t lead_in_length(const char *at)
 {

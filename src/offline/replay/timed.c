@@ -5,6 +5,9 @@
  */
 #include "offline/replay/stage.h"
 
+/* Millions of years away, and far enough from NEVER that no sum of times overflows. */
+#define END_OF_TIME (INT64_C(1) << 60)
+
 enum {
     MOST_EVICTIONS_IN_A_SPELL = 100
 };
@@ -26,7 +29,7 @@ static millis arrival_of(const struct actor *actor)
 
 static millis end_of(const struct actor *actor)
 {
-    return actor->fate->start + actor->fate->pod->run_time;
+    return MIN(actor->fate->start + actor->fate->pod->run_time, END_OF_TIME);
 }
 
 static int compare_arrivals(const void *left, const void *right)

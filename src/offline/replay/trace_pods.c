@@ -197,10 +197,10 @@ static bool check_time_columns(const struct csv_row *row, struct error *error)
     static const char advice[] = "a trace without times can be replayed with --fill";
 
     if (!csv_has_column(row, CREATED))
-        return error_set(error, "%u: the header has no column creation_time; %s", csv_line(row),
+        return error_set(error, "%u: the file has no column creation_time; %s", csv_line(row),
                          advice);
     if (!csv_has_column(row, DELETED) && !csv_has_column(row, DURATION))
-        return error_set(error, "%u: the header has no column deletion_time or duration; %s",
+        return error_set(error, "%u: the file has no column deletion_time or duration; %s",
                          csv_line(row), advice);
     return true;
 }
