@@ -95,7 +95,8 @@ def test_gpu_spec_names_whole_models(berth):
 
 
 def test_a_node_takes_any_number_of_pods(berth):
-    assert len(fill(berth, [node(cpu=500)], [pod(i, 1, 2, cpu=1) | {"memory_mib": 1} for i in range(501)])) == 500
+    pods = [pod(i, 1, 2, cpu=1, memory_mib=1) for i in range(501)]
+    assert len(fill(berth, [node()], pods)) == 500
 
 
 def test_a_fill_takes_a_gang_whole_or_drops_it(berth):
@@ -219,7 +220,8 @@ def test_no_device_is_overbooked_and_runs_repeat(berth, seed):
         booked = Counter()
         for entry in result["finished"]:
             if entry["start"] <= moment < entry["end"]:
-                booked.update({(entry["node"], gpu): shares[name_of(entry)] for gpu in entry["gpus"]})
+                for gpu in entry["gpus"]:
+                    booked[entry["node"], gpu] += shares[name_of(entry)]
         assert max(booked.values(), default=0) <= 1000
 
 
@@ -271,7 +273,8 @@ def test_headroom_is_for_whole_gpus(berth):
 
 
 def test_volcanos_configuration_gets_the_traces_queues(berth):
-    config = berth.write("v.yaml", {"actions": "allocate", "tiers": [{"plugins": [{"name": "drf"}]}]})
+    tiers = [{"plugins": [{"name": "drf"}]}]
+    config = berth.write("volcano.yaml", {"actions": "allocate", "tiers": tiers})
     pods = [pod("a", queue="x"), pod("b"), pod("c", queue="default")]
     result = replay(berth, [node(gpu=3)], pods, "--config", config)
     assert [entry["queue"] for entry in result["finished"]] == ["root.x", *["root.default"] * 2]
@@ -282,8 +285,8 @@ def test_compared_policies_build_on_the_configuration(berth):
     calm = policy(berth, "calm.yaml", preemption={"enabled": False})
     slow = policy(berth, "slow.yaml", preemption={"delay": "7s"})
     pods = [pod("low"), pod("high", at=30, priority=1), pod("capped", queue="q")]
-    flags = ["--config", base, "--compare", calm, f"--compare=late={base}", f"--compare=late={slow}"]
-    policies = replay(berth, [node()], pods, *flags)["policies"]
+    compared = [f"--compare={word}" for word in (calm, f"late={base}", f"late={slow}")]
+    policies = replay(berth, [node()], pods, "--config", base, *compared)["policies"]
     starts = [(each["name"], runs(each)["high"][0]) for each in policies]
     assert starts == [("baseline", 30), ("calm", 100), ("late", 37)]
     assert all(list(causes(each)) == ["capped"] for each in policies)
@@ -315,7 +318,8 @@ def test_run_times_come_from_whichever_columns_there_are(berth):
 
 def test_a_spreadsheets_file_is_read(berth):
     write_trace(berth, [node()], [pod("unused")])
-    lines = ["Jobs in May", "Duration;Name;Memory MiB;CPU milli;Creation time", '1,5;"a;b";1,0;1 000;7']
+    header = "Duration;Name;Memory MiB;CPU milli;Creation time"
+    lines = ["Jobs in May", header, '1,5;"a;b";1,0;1 000;7']
     (berth.folder / "pods.csv").write_text("\r\n".join(lines), encoding="utf-16")
     assert runs(berth.json("replay", *FILES)) == {"a;b": (0, 1.5)}
 
@@ -397,7 +401,8 @@ def test_the_page_has_charts_loads_nothing_and_escapes_names(berth, flags):
     odd = '<i a "&">'
     pods = [pod("a"), pod("b", at=5, priority=1, queue=odd), pod(odd, 2)]
     write_trace(berth, [node()], pods)
-    html = berth.run("replay", *FILES, *flags, f"--compare={odd}={policy(berth)}", "-o", "html").stdout
+    compared = f"--compare={odd}={policy(berth)}"
+    html = berth.run("replay", *FILES, *flags, compared, "-o", "html").stdout
     page = Outline(html)
     assert page.tags["polyline"] == (4 if flags else 8)
     assert page.tags["rect"]
@@ -427,7 +432,8 @@ def test_the_tables_of_a_replay(berth):
 
 def test_in_the_example_preemption_starts_the_gang_at_once(berth):
     files = ["--nodes", EXAMPLE / "nodes.csv", "--pods", EXAMPLE / "pods.csv"]
-    eager, calm = berth.json("replay", *files, "--compare", EXAMPLE / "no-preemption.yaml")["policies"]
+    result = berth.json("replay", *files, "--compare", EXAMPLE / "no-preemption.yaml")
+    eager, calm = result["policies"]
     assert eager["pending"] == calm["pending"] == []
     assert runs(eager)["pretrain-0"][0] == 5400 < runs(calm)["pretrain-0"][0]
     assert eager["lost"]["evictions"] > calm["lost"]["evictions"] == 0

@@ -41,9 +41,9 @@ struct report {
     const char *name;
     struct replay *replay;
     struct load capacity;
-    struct level last;  /* its `at` is the length of the replay, or a fill's whole demand */
-    millis busy_end; /* by then every pod has arrived, and 99% of all starts are over */
-    struct shares peak; /* each at its own moment */
+    struct level last;   /* its `at` is the length of the replay, or a fill's whole demand */
+    millis busy_end;     /* by then every pod has arrived, and 99% of all starts are over */
+    struct shares peak;  /* each at its own moment */
     double lost_percent; /* of all the GPU time that was allocated */
     struct cohort all;
     struct cohort by_size[SIZE_CLASSES]; /* by the GPUs of the pod, or of its whole gang */

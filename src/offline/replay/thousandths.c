@@ -75,8 +75,8 @@ bool policy_headroom_gets_rounded(const struct policy *policy)
 /* The length of the words at `at` if an amount follows them, else 0. */
 static size_t lead_in_length(const char *at)
 {
-    static const char *const lead_ins[] = {"It asks for ", "largest node has ", ": used ",
-                                           ", held ",      ", max ",            ", asked "};
+    static const char *const lead_ins[] = {
+        "It asks for ", "largest node has ", ": used ", ", held ", ", max ", ", asked "};
 
     for (size_t i = 0; i < ARRAY_LEN(lead_ins); i++) {
         if (string_starts_with(at, lead_ins[i]))
