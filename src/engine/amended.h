@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "engine/ranking.h"
+#include "engine/rankings.h"
 
 enum {
     MOST_AMENDED_PIPELINES = 64

@@ -127,6 +127,35 @@ bool stages_pass_node(const struct stages *filters, const struct shape *shape,
     return true;
 }
 
+static uint64_t filter_each(const struct stage *stage, const struct query *query,
+                            const struct node_batch *batch, uint64_t passing)
+{
+    for (size_t i = 0; i < batch->count; i++) {
+        if ((passing >> i & 1) && !stage->plugin->filter(query, batch->nodes[i], NULL))
+            passing &= ~(UINT64_C(1) << i);
+    }
+    return passing;
+}
+
+uint64_t stages_filter_batch(const struct stages *filters, const struct shape *shape,
+                             const struct node_batch *batch, struct text *refusal)
+{
+    uint64_t passing = batch_bits(batch);
+
+    VECTOR_EACH (stage, filters) {
+        struct query query = stage_query(stage, shape, NULL);
+        enum filter_plan plan = stage_prepare_filter(stage, &query, refusal);
+
+        if (plan == FILTER_REFUSE)
+            return 0;
+        if (plan == FILTER_RUN && stage->plugin->filter_batch)
+            passing &= stage->plugin->filter_batch(&query, batch);
+        else if (plan == FILTER_RUN)
+            passing = filter_each(stage, &query, batch, passing);
+    }
+    return passing;
+}
+
 size_t pipeline_capacity(const struct pipeline *pipeline, const struct shape *shape, int node)
 {
     size_t capacity = INT32_MAX;
@@ -155,10 +184,16 @@ bool stage_covers(const struct stage *stage, int node)
            bitmap_test(&stage->world->cluster.with_gpus, node) == (wanted == NODES_WITH_GPUS);
 }
 
+static bool covers_every_node(const struct stage *stage)
+{
+    return stage->setting->nodes == ALL_NODES ||
+           (stage->setting->nodes == NODES_WITHOUT_GPUS && !stage->world->cluster.gpu_node_count);
+}
+
 const struct bitmap *stage_coverage(const struct stage *stage, const struct bitmap *nodes,
                                     struct bitmap *scratch)
 {
-    if (stage->setting->nodes == ALL_NODES)
+    if (covers_every_node(stage))
         return nodes;
     bitmap_copy(scratch, nodes);
     if (stage->setting->nodes == NODES_WITH_GPUS)
@@ -175,6 +210,37 @@ void stage_score_all(const struct stage *stage, const struct query *query,
         return;
     BITMAP_EACH (node, nodes)
         scores[node] = stage->plugin->score(query, node);
+}
+
+static void add_batch_score(const struct stage *stage, const struct query *query,
+                            const struct node_batch *batch, double *sums)
+{
+    const struct plugin *plugin = stage->plugin;
+    double weight = (double)stage->setting->weight;
+    double scores[BATCH_SIZE];
+    bool scored = plugin->score_batch && plugin->score_batch(query, batch, scores);
+
+    if (scored && covers_every_node(stage)) {
+        for (size_t i = 0; i < batch->count; i++)
+            sums[i] += weight * scores[i];
+        return;
+    }
+    for (size_t i = 0; i < batch->count; i++) {
+        if (stage_covers(stage, batch->nodes[i]))
+            sums[i] += weight * (scored ? scores[i] : plugin->score(query, batch->nodes[i]));
+    }
+}
+
+void stages_score_batch(const struct stages *scores, const struct shape *shape,
+                        const struct node_batch *batch, double *sums)
+{
+    memset(sums, 0, batch->count * sizeof(*sums));
+    VECTOR_EACH (stage, scores) {
+        struct query query = stage_query(stage, shape, NULL);
+
+        if (stage_prepare_score(stage, &query))
+            add_batch_score(stage, &query, batch, sums);
+    }
 }
 
 double stage_scale(const struct stage *stage, double score, double maximum)

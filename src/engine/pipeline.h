@@ -59,6 +59,9 @@ void stage_filter_all(const struct stage *stage, const struct query *query, stru
 /* Prepares and runs filters on one node. */
 bool stages_pass_node(const struct stages *filters, const struct shape *shape,
                       const struct pod *pod, int node, struct text *refusal);
+/* The same for SCOPE_NODE filters and a batch. Sets the bits of the positions that pass. */
+uint64_t stages_filter_batch(const struct stages *filters, const struct shape *shape,
+                             const struct node_batch *batch, struct text *refusal);
 /* How many pods of the shape a node that passes the SCOPE_NODE filters could take, at most. */
 size_t pipeline_capacity(const struct pipeline *pipeline, const struct shape *shape, int node);
 
@@ -72,5 +75,8 @@ const struct bitmap *stage_coverage(const struct stage *stage, const struct bitm
 /* A prepared score's unweighted, unscaled result for each of the nodes. */
 void stage_score_all(const struct stage *stage, const struct query *query,
                      const struct bitmap *nodes, double *scores);
+/* Prepares and runs SCOPE_NODE scores, and sets their weighted sums by position. */
+void stages_score_batch(const struct stages *scores, const struct shape *shape,
+                        const struct node_batch *batch, double *sums);
 /* Scales and weights a SCOPE_RULES score, given its maximum over the feasible nodes. */
 double stage_scale(const struct stage *stage, double score, double maximum);

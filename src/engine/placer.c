@@ -103,13 +103,13 @@ int placer_choose(struct placer *placer, const struct request *request)
             continue;
         if (!totals)
             totals = start_totals(placer, ranking, candidates);
-        rankings_add_score(&placer->rankings, stage, &query, candidates, totals);
+        ranking_add_score(&placer->rankings.scratch, stage, &query, candidates, totals);
     }
     if (!totals && candidates == &ranking->feasible)
         return ranking_best(ranking);
-    if (!totals && ranking->screen->scores.count)
-        totals = start_totals(placer, ranking, candidates);
-    return scan_best(candidates, totals ? totals : ranking->node_scores);
+    if (!totals && !ranking->screen->scores.count)
+        return ranking_best_among(ranking, candidates);
+    return scan_best(candidates, totals ? totals : start_totals(placer, ranking, candidates));
 }
 
 const struct bitmap *placer_candidates(struct placer *placer, const struct request *request)

@@ -1,42 +1,36 @@
 #include "engine/ranking.h"
 
-#include <math.h>
-
 #include "plugins/demand.h"
 #include "plugins/scan.h"
 
 enum {
-    /* The cache holds about this many nodes' scores in all, within the bounds below. */
-    CACHED_SCORES = 300000,
-    FEWEST_RANKINGS = 32,
-    MOST_RANKINGS = 256,
-    /* Judging one node alone costs about as much as this many in a scan. */
-    SCAN_ADVANTAGE = 16,
+    /* Judging a node in a batch costs about as much as this many in a scan. */
+    SCAN_ADVANTAGE = 3
 };
 
 /* Every node at once */
 
-void rankings_add_score(struct rankings *rankings, const struct stage *stage,
-                        const struct query *query, const struct bitmap *nodes, double *totals)
+void ranking_add_score(struct ranking_scratch *scratch, const struct stage *stage,
+                       const struct query *query, const struct bitmap *nodes, double *totals)
 {
-    const struct bitmap *covered = stage_coverage(stage, nodes, &rankings->scratch_nodes);
+    const struct bitmap *covered = stage_coverage(stage, nodes, &scratch->nodes);
 
-    while (rankings->scratch_scores.count < rankings->cluster->width)
-        vector_push(&rankings->scratch_scores, 0);
-    stage_score_all(stage, query, covered, rankings->scratch_scores.items);
-    scan_add(covered, rankings->scratch_scores.items, (double)stage->setting->weight, totals);
+    while (scratch->scores.count < query->cluster->width)
+        vector_push(&scratch->scores, 0);
+    stage_score_all(stage, query, covered, scratch->scores.items);
+    scan_add(covered, scratch->scores.items, (double)stage->setting->weight, totals);
 }
 
-static void scan(struct rankings *rankings, struct ranking *ranking)
+static void scan(struct ranking *ranking, struct ranking_scratch *scratch)
 {
-    const struct cluster *cluster = rankings->cluster;
+    const struct cluster *cluster = &ranking->key.pipeline->world->cluster;
     const struct shape *shape = ranking->key.shape;
 
     screen_refresh(ranking->screen, cluster, shape);
     bitmap_copy(&ranking->feasible, &ranking->screen->passing);
     VECTOR_EACH (stage, &ranking->key.pipeline->filters[SCOPE_NODE]) {
         struct query query = stage_query(stage, shape, NULL);
-        enum filter_plan plan = stage_prepare_filter(stage, &query, &rankings->scratch_refusal);
+        enum filter_plan plan = stage_prepare_filter(stage, &query, &scratch->refusal);
 
         if (plan == FILTER_RUN)
             stage_filter_all(stage, &query, &ranking->feasible, NULL);
@@ -47,20 +41,22 @@ static void scan(struct rankings *rankings, struct ranking *ranking)
 
     if (!ranking->node_scores || ranking->width != cluster->width) {
         ranking->width = cluster->width;
-        ranking->node_scores = xrealloc(ranking->node_scores, ranking->width, sizeof(double));
+        free(ranking->node_scores);
+        ranking->node_scores = xcalloc(ranking->width, sizeof(double));
+    } else if (ranking->feasible_count) {
+        memset(ranking->node_scores, 0, ranking->width * sizeof(double));
     }
-    memset(ranking->node_scores, 0, ranking->width * sizeof(double));
     VECTOR_EACH (stage, &ranking->key.pipeline->scores[SCOPE_NODE]) {
         struct query query = stage_query(stage, shape, NULL);
 
         if (ranking->feasible_count && stage_prepare_score(stage, &query))
-            rankings_add_score(rankings, stage, &query, &ranking->feasible, ranking->node_scores);
+            ranking_add_score(scratch, stage, &query, &ranking->feasible, ranking->node_scores);
     }
     ranking->node_epoch = cluster->node_epoch;
-    ranking->has_tournament = false;
+    ranking->has_leaderboard = false;
 }
 
-/* The tournament */
+/* The best node */
 
 static double total_at(const struct ranking *ranking, int node)
 {
@@ -72,9 +68,8 @@ static double total_at(const struct ranking *ranking, int node)
     return total;
 }
 
-static void build_tournament(struct ranking *ranking)
+static void add_rule_scores(struct ranking *ranking)
 {
-    ranking->scales.count = 0;
     VECTOR_EACH (score, &ranking->screen->scores) {
         struct scale scale = {rule_score_maximum(score, &ranking->feasible), 0};
 
@@ -82,12 +77,39 @@ static void build_tournament(struct ranking *ranking)
             scale.nodes_at_maximum += score->unscaled[node] == scale.maximum;
         vector_push(&ranking->scales, scale);
     }
-    tournament_reset(&ranking->tournament, ranking->width);
+    while (ranking->totals.count < ranking->width)
+        vector_push(&ranking->totals, 0);
     BITMAP_EACH (node, &ranking->feasible)
-        ranking->tournament.scores[node] = total_at(ranking, node);
-    tournament_build(&ranking->tournament);
-    ranking->has_tournament = true;
+        ranking->totals.items[node] = total_at(ranking, node);
 }
+
+static struct leaderboard *leaderboard_of(struct ranking *ranking)
+{
+    bool has_rule_scores = ranking->screen->scores.count > 0;
+
+    if (ranking->has_leaderboard)
+        return &ranking->leaderboard;
+    ranking->scales.count = 0;
+    if (has_rule_scores)
+        add_rule_scores(ranking);
+    leaderboard_reset(&ranking->leaderboard, &ranking->feasible,
+                      has_rule_scores ? ranking->totals.items : ranking->node_scores);
+    ranking->has_leaderboard = true;
+    return &ranking->leaderboard;
+}
+
+int ranking_best(struct ranking *ranking)
+{
+    return ranking->feasible_count ? leaderboard_best(leaderboard_of(ranking)) : NO_NODE;
+}
+
+int ranking_best_among(struct ranking *ranking, const struct bitmap *nodes)
+{
+    return ranking->feasible_count ? leaderboard_best_among(leaderboard_of(ranking), nodes)
+                                   : NO_NODE;
+}
+
+/* The nodes that have changed */
 
 /* Notes that a node became feasible, or ceased to be. False if that moves a maximum. */
 static bool scales_hold(struct ranking *ranking, int node, bool feasible)
@@ -108,152 +130,106 @@ static bool scales_hold(struct ranking *ranking, int node, bool feasible)
     return true;
 }
 
-int ranking_best(struct ranking *ranking)
+/* Leaves the feasible ones in the batch. */
+static void filter_batch(struct ranking *ranking, struct node_batch *batch, struct text *refusal)
 {
-    if (!ranking->feasible_count)
-        return NO_NODE;
-    if (ranking->just_scanned && !ranking->screen->scores.count)
-        return scan_best(&ranking->feasible, ranking->node_scores);
-    if (!ranking->has_tournament)
-        build_tournament(ranking);
-    return tournament_winner(&ranking->tournament);
-}
+    uint64_t passing = stages_filter_batch(&ranking->key.pipeline->filters[SCOPE_NODE],
+                                           ranking->key.shape, batch, refusal);
+    size_t count = batch->count;
+    size_t kept = 0;
 
-/* One node at a time */
+    for (size_t i = 0; i < count; i++) {
+        int node = batch->nodes[i];
+        bool feasible = passing >> i & 1;
 
-static double node_score(const struct ranking *ranking, int node)
-{
-    double total = 0;
-
-    VECTOR_EACH (stage, &ranking->key.pipeline->scores[SCOPE_NODE]) {
-        struct query query = stage_query(stage, ranking->key.shape, NULL);
-
-        if (stage_covers(stage, node) && stage_prepare_score(stage, &query))
-            total += (double)stage->setting->weight * stage->plugin->score(&query, node);
+        if (feasible != bitmap_test(&ranking->feasible, node)) {
+            bitmap_put(&ranking->feasible, node, feasible);
+            ranking->feasible_count += feasible ? 1 : (size_t)-1;
+            ranking->has_leaderboard =
+                ranking->has_leaderboard && scales_hold(ranking, node, feasible);
+        }
+        batch->nodes[kept] = node;
+        kept += feasible;
     }
-    return total;
+    batch->count = kept;
 }
 
-static void judge_again(struct rankings *rankings, struct ranking *ranking, int node)
+static void judge_again(struct ranking *ranking, struct node_batch *batch, struct text *refusal)
 {
-    if (!bitmap_test(&ranking->screen->passing, node))
+    double scores[BATCH_SIZE];
+
+    filter_batch(ranking, batch, refusal);
+    if (!batch->count)
         return;
+    stages_score_batch(&ranking->key.pipeline->scores[SCOPE_NODE], ranking->key.shape, batch,
+                       scores);
+    for (size_t i = 0; i < batch->count; i++) {
+        int node = batch->nodes[i];
 
-    bool feasible = stages_pass_node(&ranking->key.pipeline->filters[SCOPE_NODE],
-                                     ranking->key.shape, NULL, node, &rankings->scratch_refusal);
-
-    if (feasible != bitmap_test(&ranking->feasible, node)) {
-        bitmap_put(&ranking->feasible, node, feasible);
-        ranking->feasible_count += feasible ? 1 : (size_t)-1;
-        ranking->has_tournament = ranking->has_tournament && scales_hold(ranking, node, feasible);
+        ranking->node_scores[node] = scores[i];
+        if (!ranking->has_leaderboard)
+            continue;
+        if (ranking->scales.count)
+            ranking->totals.items[node] = total_at(ranking, node);
+        leaderboard_note(&ranking->leaderboard, node);
     }
-    if (feasible)
-        ranking->node_scores[node] = node_score(ranking, node);
-    if (ranking->has_tournament)
-        tournament_set(&ranking->tournament, node, feasible ? total_at(ranking, node) : -INFINITY);
 }
 
-static void refresh(struct rankings *rankings, struct ranking *ranking)
+static void follow_changes(struct ranking *ranking, struct ranking_scratch *scratch)
 {
-    const struct cluster *cluster = rankings->cluster;
-    uint64_t behind = cluster->change_count - ranking->change_count;
-    uint64_t lesson_epoch = demand_lesson(ranking->key.pipeline->world->demand)->epoch;
+    const struct cluster *cluster = &ranking->key.pipeline->world->cluster;
+    struct node_batch batch;
 
-    text_truncate(&rankings->scratch_refusal, 0);
-    ranking->just_scanned = ranking->node_epoch != cluster->node_epoch ||
-                            ranking->lesson_epoch != lesson_epoch ||
-                            behind > MIN(cluster->width / SCAN_ADVANTAGE, (size_t)CHANGE_LOG_SIZE);
-    if (ranking->just_scanned) {
-        scan(rankings, ranking);
-    } else {
-        for (uint64_t change = ranking->change_count; change < cluster->change_count; change++)
-            judge_again(rankings, ranking, cluster->change_log[change % CHANGE_LOG_SIZE]);
+    if (scratch->queued.word_count != ranking->feasible.word_count)
+        bitmap_reset(&scratch->queued, cluster->width);
+    for (uint64_t change = ranking->change_count; change < cluster->change_count;) {
+        for (batch.count = 0; batch.count < BATCH_SIZE && change < cluster->change_count;
+             change++) {
+            int node = cluster->change_log[change % CHANGE_LOG_SIZE];
+
+            if (bitmap_test(&scratch->queued, node) ||
+                !bitmap_test(&ranking->screen->passing, node))
+                continue;
+            bitmap_put(&scratch->queued, node, true);
+            batch.nodes[batch.count++] = node;
+        }
+        for (size_t i = 0; i < batch.count; i++)
+            scratch->queued.words[(unsigned)batch.nodes[i] / BITMAP_WORD_BITS] = 0;
+        if (batch.count)
+            judge_again(ranking, &batch, &scratch->refusal);
     }
+}
+
+void ranking_refresh(struct ranking *ranking, struct ranking_scratch *scratch)
+{
+    const struct world *world = ranking->key.pipeline->world;
+    const struct cluster *cluster = &world->cluster;
+    uint64_t behind = cluster->change_count - ranking->change_count;
+    uint64_t lesson_epoch = demand_lesson(world->demand)->epoch;
+
+    text_truncate(&scratch->refusal, 0);
+    if (ranking->node_epoch != cluster->node_epoch || ranking->lesson_epoch != lesson_epoch ||
+        behind > MIN(cluster->width / SCAN_ADVANTAGE, (size_t)CHANGE_LOG_SIZE))
+        scan(ranking, scratch);
+    else if (behind)
+        follow_changes(ranking, scratch);
     ranking->change_count = cluster->change_count;
     ranking->lesson_epoch = lesson_epoch;
 }
 
-/* The cache */
-
-/* Keeps its arrays, for the next shape. */
-static void vacate(struct rankings *rankings, struct ranking *ranking)
+void ranking_free(struct ranking *ranking)
 {
-    map_remove_bytes(&rankings->by_key, &ranking->key, sizeof(ranking->key));
-    list_remove(&rankings->by_use, &ranking->by_use);
-    screen_release(&rankings->screens, ranking->screen);
-    shape_release(ranking->key.shape);
-}
-
-static void destroy(struct rankings *rankings, struct ranking *ranking)
-{
-    vacate(rankings, ranking);
     bitmap_free(&ranking->feasible);
     free(ranking->node_scores);
-    tournament_free(&ranking->tournament);
+    leaderboard_free(&ranking->leaderboard);
     vector_free(&ranking->scales);
-    free(ranking);
+    vector_free(&ranking->totals);
 }
 
-static bool is_full(const struct rankings *rankings)
+void ranking_scratch_free(struct ranking_scratch *scratch)
 {
-    size_t count = rankings->by_use.count;
-
-    return count >= MOST_RANKINGS ||
-           (count >= FEWEST_RANKINGS && count * rankings->cluster->width >= CACHED_SCORES);
-}
-
-static struct ranking *admit(struct rankings *rankings, struct ranking_key key)
-{
-    struct screen *screen = screen_acquire(&rankings->screens, key.shape->rules, key.pipeline);
-    struct ranking *ranking = LIST_FIRST_ITEM(&rankings->by_use, struct ranking, by_use);
-
-    if (ranking && is_full(rankings))
-        vacate(rankings, ranking);
-    else
-        ranking = xcalloc(1, sizeof(*ranking));
-    ranking->key = (struct ranking_key){shape_retain(key.shape), key.pipeline};
-    ranking->screen = screen;
-    ranking->node_epoch = UINT64_MAX;
-    map_put_bytes(&rankings->by_key, &ranking->key, sizeof(key), ranking);
-    return ranking;
-}
-
-struct ranking *rankings_get(struct rankings *rankings, const struct shape *shape,
-                             const struct pipeline *pipeline)
-{
-    struct ranking_key key = {shape, pipeline};
-    struct ranking *ranking = map_get_bytes(&rankings->by_key, &key, sizeof(key));
-
-    if (ranking)
-        list_remove(&rankings->by_use, &ranking->by_use);
-    else
-        ranking = admit(rankings, key);
-    list_append(&rankings->by_use, &ranking->by_use);
-    refresh(rankings, ranking);
-    return ranking;
-}
-
-void rankings_trim(struct rankings *rankings)
-{
-    LIST_EACH (ranking, &rankings->by_use, struct ranking, by_use) {
-        if (ranking->key.shape->shared.references == 1)
-            destroy(rankings, ranking);
-    }
-}
-
-void rankings_forget(struct rankings *rankings, const struct pipeline *pipeline)
-{
-    LIST_EACH (ranking, &rankings->by_use, struct ranking, by_use) {
-        if (ranking->key.pipeline == pipeline)
-            destroy(rankings, ranking);
-    }
-}
-
-void rankings_clear(struct rankings *rankings)
-{
-    LIST_EACH (ranking, &rankings->by_use, struct ranking, by_use)
-        destroy(rankings, ranking);
-    bitmap_free(&rankings->scratch_nodes);
-    vector_free(&rankings->scratch_scores);
-    text_free(&rankings->scratch_refusal);
+    bitmap_free(&scratch->nodes);
+    bitmap_free(&scratch->queued);
+    vector_free(&scratch->scores);
+    text_free(&scratch->refusal);
 }

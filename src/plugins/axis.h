@@ -20,6 +20,17 @@ struct axes {
  * With defaults, pods that ask for no CPU or memory count as asking for a little. */
 void axes_find(const struct query *query, bool with_defaults, struct axes *out);
 
+/* Copies of a batch's entries, so that a scan can go over them as if they were the first nodes. */
+struct gathered {
+    uint64_t word;
+    struct bitmap positions;
+    int64_t allocatable[MAX_SCORED_RESOURCES][BATCH_SIZE];
+    int64_t used[MAX_SCORED_RESOURCES][BATCH_SIZE];
+};
+
+/* The axes borrow *out afterwards. */
+void axes_gather(struct axes *axes, const struct node_batch *batch, struct gathered *out);
+
 /* What the node would use with the pod on it. */
 static inline int64_t axis_wanted(const struct axis *axis, int node)
 {

@@ -100,16 +100,33 @@ static double score(const struct query *query, int node)
     return score_axes(query->setting->balance, &axes, node);
 }
 
+static void score_nodes(enum balance_formula formula, const struct axes *axes,
+                        const struct bitmap *nodes, double *scores)
+{
+    if (formula == BALANCE_DEVIATION && axes->count == 2 &&
+        scan_balance(&axes->items[0], &axes->items[1], nodes, scores))
+        return;
+    BITMAP_EACH (node, nodes)
+        scores[node] = score_axes(formula, axes, node);
+}
+
 static bool score_all(const struct query *query, const struct bitmap *nodes, double *scores)
 {
-    enum balance_formula formula = query->setting->balance;
     struct axes axes;
 
-    axes_find(query, formula == BALANCE_GAP, &axes);
-    if (formula == BALANCE_DEVIATION && axes.count == 2)
-        return scan_balance(&axes.items[0], &axes.items[1], nodes, scores);
-    BITMAP_EACH (node, nodes)
-        scores[node] = score_axes(formula, &axes, node);
+    axes_find(query, query->setting->balance == BALANCE_GAP, &axes);
+    score_nodes(query->setting->balance, &axes, nodes, scores);
+    return true;
+}
+
+static bool score_batch(const struct query *query, const struct node_batch *batch, double *scores)
+{
+    struct axes axes;
+    struct gathered gathered;
+
+    axes_find(query, query->setting->balance == BALANCE_GAP, &axes);
+    axes_gather(&axes, batch, &gathered);
+    score_nodes(query->setting->balance, &axes, &gathered.positions, scores);
     return true;
 }
 
@@ -119,4 +136,5 @@ const struct plugin balanced_allocation_plugin = {
     .prepare_score = prepare_score,
     .score = score,
     .score_all = score_all,
+    .score_batch = score_batch,
 };

@@ -10,7 +10,8 @@
 #include "plugins/world.h"
 
 enum {
-    MAX_SCORE = 100
+    MAX_SCORE = 100,
+    BATCH_SIZE = BITMAP_WORD_BITS,
 };
 
 enum scope {
@@ -30,6 +31,18 @@ struct query {
     const struct score_setting *setting; /* scores only */
     void *state;                         /* the plugin's own, from create */
 };
+
+/* Different nodes, in any order; at least one. */
+struct node_batch {
+    int nodes[BATCH_SIZE];
+    size_t count;
+};
+
+/* A bit for each of its positions. */
+static inline uint64_t batch_bits(const struct node_batch *batch)
+{
+    return UINT64_MAX >> (BATCH_SIZE - batch->count);
+}
 
 enum filter_plan {
     FILTER_SKIP,   /* it would pass every node */
@@ -62,6 +75,8 @@ struct plugin {
     /* A faster way to the result of calling filter on each of the nodes, clearing those that fail.
      */
     void (*filter_all)(const struct query *query, struct bitmap *nodes, struct objections *why);
+    /* SCOPE_NODE: likewise. It sets the bits of the positions that pass. */
+    uint64_t (*filter_batch)(const struct query *query, const struct node_batch *batch);
     /* SCOPE_CLUSTER: whether another pod's coming or going can change this filter's answers on
      * nodes other than its own. Without it, only changes to other kinds of object can. */
     bool (*affected_by)(const struct query *query, const struct identity *identity,
@@ -80,6 +95,8 @@ struct plugin {
     /* Sets scores[node] for each of the nodes, and may write finite numbers to the other entries.
      * Below SCOPE_CLUSTER it is a faster way to what score gives, and may decline with false. */
     bool (*score_all)(const struct query *query, const struct bitmap *nodes, double *scores);
+    /* SCOPE_NODE: likewise, by position, into BATCH_SIZE scores. */
+    bool (*score_batch)(const struct query *query, const struct node_batch *batch, double *scores);
     enum scaling scaling;
 };
 

@@ -66,6 +66,25 @@ static void filter_all(const struct query *query, struct bitmap *nodes, struct o
     }
 }
 
+static uint64_t filter_batch(const struct query *query, const struct node_batch *batch)
+{
+    uint64_t passing = UINT64_MAX;
+
+    VECTOR_EACH (amount, &query->shape->request) {
+        const struct column *column = cluster_column(query->cluster, amount->name);
+
+        if (is_ignored(query->profile, amount->name))
+            continue;
+        if (!column)
+            return 0;
+        for (size_t i = 0; i < batch->count; i++) {
+            if (column->room[batch->nodes[i]] < amount->value)
+                passing &= ~(UINT64_C(1) << i);
+        }
+    }
+    return passing;
+}
+
 static size_t capacity(const struct query *query, int node)
 {
     int64_t copies = INT32_MAX;
@@ -154,6 +173,16 @@ static bool score_all(const struct query *query, const struct bitmap *nodes, dou
     return scan_allocation(&axes, query->setting->strategy, nodes, scores);
 }
 
+static bool score_batch(const struct query *query, const struct node_batch *batch, double *scores)
+{
+    struct axes axes;
+    struct gathered gathered;
+
+    axes_find(query, true, &axes);
+    axes_gather(&axes, batch, &gathered);
+    return scan_allocation(&axes, query->setting->strategy, &gathered.positions, scores);
+}
+
 static void *create(struct world *world)
 {
     (void)world;
@@ -173,7 +202,9 @@ const struct plugin resources_fit_plugin = {
     .destroy = destroy,
     .filter = filter,
     .filter_all = filter_all,
+    .filter_batch = filter_batch,
     .capacity = capacity,
     .score = score,
     .score_all = score_all,
+    .score_batch = score_batch,
 };

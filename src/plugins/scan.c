@@ -1,5 +1,7 @@
 #include "plugins/scan.h"
 
+#include <math.h>
+
 #include "plugins/scan_avx2.h"
 
 static bool vectors_forbidden;
@@ -43,19 +45,53 @@ void scan_add(const struct bitmap *nodes, const double *scores, double weight, d
         totals[node] += weight * scores[node];
 }
 
-int scan_best(const struct bitmap *nodes, const double *totals)
+double scan_highest(uint64_t word, const double *totals)
 {
-    int best = NO_NODE;
+    double highest = -INFINITY;
+
+#ifdef HAVE_AVX2_SCANS
+    if (word && scan_uses_vectors())
+        return avx2_highest(word, totals);
+#endif
+    for (; word; word &= word - 1)
+        highest = MAX(highest, totals[__builtin_ctzll(word)]);
+    return highest;
+}
+
+static uint64_t find_equal(const double *totals, double value)
+{
+    uint64_t equal = 0;
 
 #ifdef HAVE_AVX2_SCANS
     if (scan_uses_vectors())
-        return avx2_best(nodes, totals);
+        return avx2_equal(totals, value);
 #endif
-    BITMAP_EACH (node, nodes) {
-        if (best == NO_NODE || totals[node] > totals[best])
-            best = node;
+    for (int bit = 0; bit < BITMAP_WORD_BITS; bit++)
+        equal |= (uint64_t)(totals[bit] == value) << bit;
+    return equal;
+}
+
+int scan_first_with(const struct bitmap *nodes, size_t word, const double *totals, double total)
+{
+    size_t first = word * BITMAP_WORD_BITS;
+
+    return (int)first + __builtin_ctzll(nodes->words[word] & find_equal(totals + first, total));
+}
+
+int scan_best(const struct bitmap *nodes, const double *totals)
+{
+    double highest = -INFINITY;
+    size_t best_word = 0;
+
+    for (size_t index = 0; index < nodes->word_count; index++) {
+        double here = scan_highest(nodes->words[index], totals + index * BITMAP_WORD_BITS);
+
+        if (here > highest) {
+            highest = here;
+            best_word = index;
+        }
     }
-    return best;
+    return highest == -INFINITY ? NO_NODE : scan_first_with(nodes, best_word, totals, highest);
 }
 
 bool scan_allocation(const struct axes *axes, enum allocation_strategy strategy,

@@ -8,6 +8,11 @@
 #include "base/bitmap.h"
 #include "plugins/axis.h"
 
+enum {
+    /* A pass may read and write up to the next multiple of this after a word's last node. */
+    SCAN_LANES = 4
+};
+
 /* Vectors are used by default if the processor has them. This is for tests and comparisons. */
 void scan_allow_vectors(bool allowed);
 bool scan_uses_vectors(void);
@@ -16,6 +21,10 @@ bool scan_uses_vectors(void);
 uint64_t scan_room(const int64_t *room, int64_t request);
 /* Adds weight * scores[node] to totals[node] for each of the nodes. */
 void scan_add(const struct bitmap *nodes, const double *scores, double weight, double *totals);
+/* The highest of the 64 from totals[0] whose bits are set, or -INFINITY. */
+double scan_highest(uint64_t word, const double *totals);
+/* The first of the nodes in that word with this total, which one must have. */
+int scan_first_with(const struct bitmap *nodes, size_t word, const double *totals, double total);
 /* The first of the nodes with the highest total, or NO_NODE if there are none. */
 int scan_best(const struct bitmap *nodes, const double *totals);
 

@@ -10,7 +10,7 @@
 #define AVX2 __attribute__((target("avx2")))
 
 enum {
-    LANES = 4,
+    LANES = SCAN_LANES,
     EXACT_BITS = 46
 };
 
@@ -82,10 +82,10 @@ AVX2 void avx2_add(const struct bitmap *nodes, const double *scores, double weig
     }
 }
 
-AVX2 static double highest_in_word(uint64_t word, const double *totals)
+AVX2 double avx2_highest(uint64_t word, const double *totals)
 {
     __m256d lowest = _mm256_set1_pd(-INFINITY);
-    __m256d highest = lowest;
+    __m256d chains[] = {lowest, lowest}; /* two, so that neither waits for the other */
 
 #pragma GCC unroll 16
     for (int bit = 0; bit < BITMAP_WORD_BITS; bit += LANES) {
@@ -93,47 +93,47 @@ AVX2 static double highest_in_word(uint64_t word, const double *totals)
 
         if (word != UINT64_MAX)
             lanes = _mm256_blendv_pd(lowest, lanes, lane_mask(word, bit));
-        highest = _mm256_max_pd(highest, lanes);
+        chains[bit / LANES % 2] = _mm256_max_pd(chains[bit / LANES % 2], lanes);
     }
 
+    __m256d highest = _mm256_max_pd(chains[0], chains[1]);
     __m128d pair = _mm_max_pd(_mm256_castpd256_pd128(highest), _mm256_extractf128_pd(highest, 1));
 
     return MAX(pair[0], pair[1]);
 }
 
-AVX2 int avx2_best(const struct bitmap *nodes, const double *totals)
+AVX2 uint64_t avx2_equal(const double *totals, double value)
 {
-    double highest = -INFINITY;
-    size_t best_word = nodes->word_count;
+    __m256d wanted = _mm256_set1_pd(value);
+    uint64_t equal = 0;
 
-    for (size_t index = 0; index < nodes->word_count; index++) {
-        if (!nodes->words[index])
-            continue;
+#pragma GCC unroll 16
+    for (int bit = 0; bit < BITMAP_WORD_BITS; bit += LANES) {
+        __m256d same = _mm256_cmp_pd(_mm256_loadu_pd(totals + bit), wanted, _CMP_EQ_OQ);
 
-        double here = highest_in_word(nodes->words[index], totals + index * BITMAP_WORD_BITS);
-
-        if (here > highest) {
-            highest = here;
-            best_word = index;
-        }
+        equal |= (uint64_t)_mm256_movemask_pd(same) << bit;
     }
-
-    int node = bitmap_next(nodes, (int)best_word * BITMAP_WORD_BITS);
-
-    while (node != NO_NODE && totals[node] != highest)
-        node = bitmap_next(nodes, node + 1);
-    return node;
+    return equal;
 }
 
-AVX2 static inline __m256d allocation_lanes(const struct axes *axes, bool prefer_free, size_t node,
-                                            __m256i *seen)
+/* One past the last of the nodes in that word. */
+static inline size_t end_of_word(const struct bitmap *nodes, size_t index)
+{
+    uint64_t word = nodes->words[index];
+
+    return word ? (index + 1) * BITMAP_WORD_BITS - (size_t)__builtin_clzll(word) : 0;
+}
+
+AVX2 static inline __m256d allocation_lanes(const struct axis *axes, size_t count, bool prefer_free,
+                                            size_t node, __m256i *seen)
 {
     __m256d one = _mm256_set1_pd(1);
     __m256d sum = _mm256_setzero_pd();
     __m256d weights = _mm256_setzero_pd();
 
-    for (size_t i = 0; i < axes->count; i++) {
-        const struct axis *axis = &axes->items[i];
+#pragma GCC unroll 2
+    for (size_t i = 0; i < count; i++) {
+        const struct axis *axis = &axes[i];
         __m256d allocatable = load_amounts(axis->allocatable + node, seen);
         __m256d wanted = load_amounts(axis->used + node, seen) + (double)axis->request;
         __m256d part = _mm256_min_pd(wanted, allocatable);
@@ -150,22 +150,36 @@ AVX2 static inline __m256d allocation_lanes(const struct axes *axes, bool prefer
     return _mm256_floor_pd(sum / _mm256_max_pd(weights, one));
 }
 
-AVX2 bool avx2_allocation(const struct axes *axes, enum allocation_strategy strategy,
-                          const struct bitmap *nodes, double *scores)
+AVX2 __attribute__((always_inline)) static inline bool
+score_allocation(const struct axis *axes, size_t count, bool prefer_free,
+                 const struct bitmap *nodes, double *scores)
 {
     __m256i seen = _mm256_setzero_si256();
 
-    for (size_t i = 0; i < axes->count; i++)
-        seen = _mm256_or_si256(seen, _mm256_set1_epi64x(axes->items[i].request));
+    for (size_t i = 0; i < count; i++)
+        seen = _mm256_or_si256(seen, _mm256_set1_epi64x(axes[i].request));
     for (size_t index = 0; index < nodes->word_count; index++) {
-        for (int bit = 0; nodes->words[index] && bit < BITMAP_WORD_BITS; bit += LANES) {
-            size_t node = index * BITMAP_WORD_BITS + (size_t)bit;
+        size_t end = end_of_word(nodes, index);
 
+        for (size_t node = index * BITMAP_WORD_BITS; node < end; node += LANES)
             _mm256_storeu_pd(scores + node,
-                             allocation_lanes(axes, strategy == LEAST_ALLOCATED, node, &seen));
-        }
+                             allocation_lanes(axes, count, prefer_free, node, &seen));
     }
     return all_exact(seen);
+}
+
+AVX2 bool avx2_allocation(const struct axes *axes, enum allocation_strategy strategy,
+                          const struct bitmap *nodes, double *scores)
+{
+    bool prefer_free = strategy == LEAST_ALLOCATED;
+
+    if (axes->count != 2)
+        return score_allocation(axes->items, axes->count, prefer_free, nodes, scores);
+
+    /* The usual two get a loop of their own, which keeps them in registers. */
+    struct axis pair[] = {axes->items[0], axes->items[1]};
+
+    return score_allocation(pair, ARRAY_LEN(pair), prefer_free, nodes, scores);
 }
 
 /* Also clears the lanes of *counted where the node has none of the resource. */
@@ -189,8 +203,9 @@ AVX2 bool avx2_balance(const struct axis *first, const struct axis *second,
     struct axis axes[] = {*first, *second};
 
     for (size_t index = 0; index < nodes->word_count; index++) {
-        for (int bit = 0; nodes->words[index] && bit < BITMAP_WORD_BITS; bit += LANES) {
-            size_t node = index * BITMAP_WORD_BITS + (size_t)bit;
+        size_t end = end_of_word(nodes, index);
+
+        for (size_t node = index * BITMAP_WORD_BITS; node < end; node += LANES) {
             __m256d counted = every_lane;
             __m256d a = fraction_lanes(&axes[0], node, &counted, &seen);
             __m256d b = fraction_lanes(&axes[1], node, &counted, &seen);

@@ -8,7 +8,8 @@
 
 uint64_t avx2_room(const int64_t *room, int64_t request);
 void avx2_add(const struct bitmap *nodes, const double *scores, double weight, double *totals);
-int avx2_best(const struct bitmap *nodes, const double *totals);
+double avx2_highest(uint64_t word, const double *totals);
+uint64_t avx2_equal(const double *totals, double value);
 bool avx2_allocation(const struct axes *axes, enum allocation_strategy strategy,
                      const struct bitmap *nodes, double *scores);
 bool avx2_balance(const struct axis *first, const struct axis *second, const struct bitmap *nodes,
