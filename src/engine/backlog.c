@@ -10,20 +10,20 @@ static bool waited_longer(const struct heap_entry *first, const struct heap_entr
     return a->since != b->since ? a->since < b->since : a->sequence < b->sequence;
 }
 
-static void enlist(struct heap *waiting, struct wait_entry *wait, const struct task *task)
+static void enlist(struct waitlist *waiting, struct wait_entry *wait, const struct task *task)
 {
     *wait = (struct wait_entry){.since = task->unit.waiting_since,
                                 .sequence = task->unit.sequence,
                                 .gated = task->pod->gates != NULL};
-    waiting->before = waited_longer;
-    heap_push(waiting, &wait->entry);
+    waiting->stragglers.before = waited_longer;
+    waitlist_add(waiting, &wait->entry);
 }
 
-static void delist(struct heap *waiting, struct wait_entry *wait)
+static void delist(struct waitlist *waiting, struct wait_entry *wait)
 {
-    heap_remove(waiting, &wait->entry);
-    if (!heap_top(waiting))
-        heap_free(waiting);
+    waitlist_remove(waiting, &wait->entry);
+    if (!waiting->count)
+        waitlist_free(waiting);
 }
 
 /* The sign is 1 or -1. */
@@ -91,14 +91,14 @@ void backlog_follow_queue(struct job *job)
 
 const struct task *backlog_oldest_of_job(const struct job *job)
 {
-    const struct heap_entry *top = heap_top(&job->waiting);
+    const struct heap_entry *top = waitlist_first(&job->waiting);
 
     return top ? CONTAINER_OF(top, struct task, wait.in_job.entry) : NULL;
 }
 
 const struct task *backlog_oldest(const struct engine *engine)
 {
-    const struct heap_entry *top = heap_top(&engine->waiting);
+    const struct heap_entry *top = waitlist_first(&engine->waiting);
 
     return top ? CONTAINER_OF(top, struct task, wait.in_engine.entry) : NULL;
 }
@@ -133,7 +133,7 @@ bool backlog_audit(const struct engine *engine, struct error *error)
     }
     LIST_EACH (queue, &engine->queues.all, struct queue, link)
         in_queues += queue->backlog.pods;
-    if (in_jobs != engine->waiting.entries.count || in_jobs != in_queues + rejected)
+    if (in_jobs != engine->waiting.count || in_jobs != in_queues + rejected)
         return error_set(error, "the queues miscount the %zu pods that wait", in_jobs);
     return true;
 }

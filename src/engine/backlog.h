@@ -9,7 +9,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/heap.h"
+#include "base/waitlist.h"
 #include "ledger/tally.h"
 
 struct engine;
@@ -22,7 +22,7 @@ struct backlog {
     size_t pods;
 };
 
-/* A place in a waiting list: a heap with the longest wait on top, and gated pods last. */
+/* A place in a waiting list: the longest wait goes first, and gated pods last. */
 struct wait_entry {
     struct heap_entry entry;
     millis since;

@@ -69,6 +69,20 @@ static struct lane *give_way(const struct queue *root, const struct lane *ahead,
     return lane;
 }
 
+struct lane *choose_uncontested_lane(const struct queue *root)
+{
+    const struct stake *only = NULL;
+
+    VECTOR_EACH (stake, &root->stakes) {
+        if (!*stake || (*stake)->pool == WHOLE_CLUSTER || !heap_top(&(*stake)->children))
+            continue;
+        if (only)
+            return NULL;
+        only = *stake;
+    }
+    return only ? first_lane(only) : NULL;
+}
+
 struct lane *choose_lane(const struct queue *root)
 {
     struct lane *first = first_lane(root->stakes.items[WHOLE_CLUSTER]);

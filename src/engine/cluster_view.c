@@ -34,9 +34,9 @@ static size_t pods_in_lane(const struct lane *lane)
     size_t pods = 0;
 
     if (lane->key.shape)
-        return lane->units.entries.count;
-    VECTOR_EACH (entry, &lane->units.entries) {
-        const struct unit *unit = CONTAINER_OF(*entry, struct unit, in_lane);
+        return lane->units.count;
+    WAITLIST_EACH (entry, &lane->units) {
+        const struct unit *unit = CONTAINER_OF(entry, struct unit, in_lane);
 
         if (!unit->of_gang)
             pods++;
@@ -72,7 +72,7 @@ void engine_view_cluster(const struct engine *engine, struct arena *arena, struc
         .holds = engine->hold_roll.count,
         .bound_pods = cluster->allocation_count - cluster->foreign_count,
         .foreign_pods = cluster->foreign_count,
-        .waiting_pods = engine->waiting.entries.count,
+        .waiting_pods = engine->waiting.count,
         .oldest_waiting = oldest && !oldest->pod->gates ? oldest->unit.waiting_since : 0,
     };
     add_up_nodes(cluster, arena, out);

@@ -31,7 +31,7 @@ static void add_demand_of_lane(const struct lane *lane)
     struct queue *queue = unit_job(unit)->queue;
 
     if (!unit->of_gang) {
-        add_demand(queue, &lane->key.shape->request, lane->units.entries.count);
+        add_demand(queue, &lane->key.shape->request, lane->units.count);
     } else if (unit_gang(unit)->crew) {
         VECTOR_EACH (kind, &unit_gang(unit)->crew->kinds)
             add_demand(queue, &kind->example->pod->shape->request, kind->count);

@@ -63,9 +63,8 @@ static struct position find_position(const struct engine *engine, const struct u
 
             if (!job || job->queue != queue)
                 continue;
-            VECTOR_EACH (entry, &lane->units.entries) {
-                position.place +=
-                    unit_goes_before(CONTAINER_OF(*entry, struct unit, in_lane), unit);
+            WAITLIST_EACH (entry, &lane->units) {
+                position.place += unit_goes_before(CONTAINER_OF(entry, struct unit, in_lane), unit);
                 position.of++;
             }
         }

@@ -54,7 +54,7 @@ struct job {
     struct roll roll; /* its tasks */
     struct backlog backlog;
     struct backlog *queue_backlog; /* NULL if it is rejected */
-    struct heap waiting;
+    struct waitlist waiting;
 };
 
 struct jobs {

@@ -17,7 +17,7 @@ static struct lane *create_lane(struct lanes *lanes, const struct lane_key *key)
     if (key->identity)
         identity_retain(key->identity);
     atom_retain(key->owner);
-    lane->units.before = unit_before;
+    lane->units.stragglers.before = unit_before;
     map_put_bytes(&lanes->by_key, &lane->key, sizeof(*key), lane);
     list_append(&lanes->by_state[LANE_AWAKE], &lane->in_state);
     return lane;
@@ -44,7 +44,7 @@ static void destroy_lane(struct lanes *lanes, struct lane *lane)
     identity_release(lane->key.identity);
     atom_release(lane->key.owner);
     atom_release(lane->key.role);
-    heap_free(&lane->units);
+    waitlist_free(&lane->units);
     text_free(&lane->diagnosis.message);
     free(lane);
 }
@@ -64,7 +64,7 @@ struct lane *lanes_join(struct lanes *lanes, struct unit *unit, const struct lan
         lane = create_lane(lanes, key);
     lanes_leave(lanes, unit);
     unit->lane = lane;
-    heap_push(&lane->units, &unit->in_lane);
+    waitlist_add(&lane->units, &unit->in_lane);
     list_append(&lane->untold, &unit->untold);
     /* An older unit sees past holds that stopped the others. */
     if (lane_first(lane) == unit)
@@ -81,8 +81,8 @@ void lanes_leave(struct lanes *lanes, struct unit *unit)
         return;
     unit->lane = NULL;
     list_discard(&lane->untold, &unit->untold);
-    heap_remove(&lane->units, &unit->in_lane);
-    if (heap_top(&lane->units))
+    waitlist_remove(&lane->units, &unit->in_lane);
+    if (lane->units.count)
         order_note_lane(lanes->order, lane);
     else
         destroy_lane(lanes, lane);

@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "base/waitlist.h"
 #include "engine/order.h"
 #include "engine/pipeline.h"
 #include "engine/timers.h"
@@ -59,7 +60,7 @@ struct bid_schedule {
 
 struct lane {
     struct lane_key key;
-    struct heap units;
+    struct waitlist units;
     enum lane_state state;
     struct link in_state;
     struct turn turn; /* in its pool */
@@ -121,5 +122,5 @@ static inline bool lane_has_a_cause(const struct lane *lane)
 
 static inline struct unit *lane_first(const struct lane *lane)
 {
-    return CONTAINER_OF(heap_top(&lane->units), struct unit, in_lane);
+    return CONTAINER_OF(waitlist_first(&lane->units), struct unit, in_lane);
 }

@@ -29,10 +29,9 @@ int leaderboard_best_among(struct leaderboard *board, const struct bitmap *nodes
 void leaderboard_free(struct leaderboard *board);
 
 /* Call it when a member's total may have risen, or a node has become a member. */
-static inline void leaderboard_note(struct leaderboard *board, int node)
+static inline void leaderboard_note(struct leaderboard *board, int node, double total)
 {
     size_t block = (unsigned)node / BITMAP_WORD_BITS;
-    double total = board->totals[node];
 
     board->ceilings.items[block] = MAX(board->ceilings.items[block], total);
     if (total > board->top || (total == board->top && block < board->first_at_top)) {

@@ -22,10 +22,15 @@ static bool turn_before(const struct heap_entry *first, const struct heap_entry 
     return a->created != b->created ? a->created < b->created : a->sequence < b->sequence;
 }
 
+static struct list *changes_for(struct order *order, const struct turn *turn)
+{
+    return turn->of_cluster ? &order->changed_in_cluster : &order->changed;
+}
+
 static void note_change(struct order *order, struct turn *turn)
 {
-    if (!list_holds(&order->changed, &turn->changed))
-        list_append(&order->changed, &turn->changed);
+    if (!list_holds(changes_for(order, turn), &turn->changed))
+        list_append(changes_for(order, turn), &turn->changed);
 }
 
 static void detach(struct order *order, struct turn *turn)
@@ -72,8 +77,11 @@ static struct stake *stake_in(struct queue *queue, struct job *job, size_t pool)
         vector_push(stakes, NULL);
     if (!stakes->items[pool]) {
         stakes->items[pool] = xcalloc(1, sizeof(struct stake));
-        *stakes->items[pool] = (struct stake){
-            .children.before = turn_before, .queue = queue, .job = job, .pool = pool};
+        *stakes->items[pool] = (struct stake){.turn.of_cluster = pool == WHOLE_CLUSTER,
+                                              .children.before = turn_before,
+                                              .queue = queue,
+                                              .job = job,
+                                              .pool = pool};
     }
     return stakes->items[pool];
 }
@@ -89,7 +97,7 @@ void order_drop_stakes(struct order *order, struct stakes *stakes)
         while (heap_top(&stake->children))
             detach(order, CONTAINER_OF(heap_top(&stake->children), struct turn, entry));
         detach(order, &stake->turn);
-        list_discard(&order->changed, &stake->turn.changed);
+        list_discard(changes_for(order, &stake->turn), &stake->turn.changed);
         heap_free(&stake->children);
         tally_free(&stake->usage);
         free(stake);
@@ -163,7 +171,9 @@ static void allocation_removed(void *context, const struct allocation *allocatio
 void order_note_lane(struct order *order, struct lane *lane)
 {
     lane->turn.lane = lane->cluster_turn.lane = lane;
+    lane->cluster_turn.of_cluster = true;
     note_change(order, &lane->turn);
+    note_change(order, &lane->cluster_turn);
 }
 
 void order_drop_lane(struct order *order, struct lane *lane)
@@ -171,6 +181,7 @@ void order_drop_lane(struct order *order, struct lane *lane)
     detach(order, &lane->turn);
     detach(order, &lane->cluster_turn);
     list_discard(&order->changed, &lane->turn.changed);
+    list_discard(&order->changed_in_cluster, &lane->cluster_turn.changed);
     pools_release(&order->pools, lane->reach);
 }
 
@@ -221,14 +232,19 @@ static void update_lane_turn(struct order *order, struct turn *turn, size_t pool
     attach(order, turn, stake_in(job->queue, fair ? job : NULL, pool));
 }
 
-static void update_lane(struct order *order, struct lane *lane)
+static void work_in(struct order *order, struct list *changes)
 {
-    if (lane->state == LANE_AWAKE) {
-        update_lane_turn(order, &lane->turn, lane->reach->pool);
-        update_lane_turn(order, &lane->cluster_turn, WHOLE_CLUSTER);
-    } else {
-        detach(order, &lane->turn);
-        detach(order, &lane->cluster_turn);
+    while (changes->count) {
+        struct turn *turn = LIST_FIRST_ITEM(changes, struct turn, changed);
+
+        list_remove(changes, &turn->changed);
+        if (!turn->lane)
+            update_stake(order, CONTAINER_OF(turn, struct stake, turn));
+        else if (turn->lane->state != LANE_AWAKE)
+            detach(order, turn);
+        else
+            update_lane_turn(order, turn,
+                             turn->of_cluster ? WHOLE_CLUSTER : turn->lane->reach->pool);
     }
 }
 
@@ -323,16 +339,14 @@ struct unit *order_next(struct engine *engine)
             find_reach(engine, turn->lane);
     }
     review_pools(engine);
-    while (order->changed.count) {
-        struct turn *turn = LIST_FIRST_ITEM(&order->changed, struct turn, changed);
-
-        list_remove(&order->changed, &turn->changed);
-        if (turn->lane)
-            update_lane(order, turn->lane);
-        else
-            update_stake(order, CONTAINER_OF(turn, struct stake, turn));
-    }
+    work_in(order, &order->changed);
     if (!engine->lanes.by_state[LANE_AWAKE].count)
         return NULL;
+
+    const struct lane *lane = choose_uncontested_lane(engine->queues.root);
+
+    if (lane)
+        return lane_first(lane);
+    work_in(order, &order->changed_in_cluster);
     return lane_first(choose_lane(engine->queues.root));
 }

@@ -5,7 +5,8 @@
  * again, and settles which pool is served and who gets quota that is wanted from several.
  *
  * A placement re-keys its queue's path, so choosing costs a logarithm and sorts nothing. Keys are
- * copies, so changes are only noted, and are worked in when the next unit is asked for.
+ * copies, so changes are only noted, and are worked in when the next unit is asked for: those of
+ * WHOLE_CLUSTER's tree only once several pools have a lane.
  */
 #pragma once
 
@@ -29,6 +30,7 @@ struct turn {
     struct stake *parent; /* NULL while it is in no heap, and for a tree's root */
     struct link changed;
     struct lane *lane; /* NULL for a stake's */
+    bool of_cluster;   /* it is for WHOLE_CLUSTER's tree */
     struct turn_key key;
     /* What its parent's key takes from it. */
     bool repair;
@@ -49,6 +51,7 @@ struct stake {
 struct order {
     struct pools pools;
     struct list changed;
+    struct list changed_in_cluster;
     bool usage_stale; /* a running job has changed queues */
     millis tidied_at;
     struct timer tidy;
@@ -67,6 +70,8 @@ void order_drop_stakes(struct order *order, struct stakes *stakes);
 /* NULL if all lanes sleep. */
 struct unit *order_next(struct engine *engine);
 
+/* The first lane of the only pool that has any; NULL if several have. */
+struct lane *choose_uncontested_lane(const struct queue *root);
 /* The trees must be up to date, and have a lane. */
 struct lane *choose_lane(const struct queue *root);
 /* How much of its due a stake has; less goes first. Below 0, a queue is short of its guarantee. */

@@ -91,9 +91,8 @@ static struct picks pick_pods(const struct engine *engine, const struct pod_filt
     else if (filter->job)
         page->total = 0;
     else
-        page->total =
-            count_in_state(filter->state, engine->task_roll.count, engine->waiting.entries.count,
-                           engine->world.cluster.allocation_count);
+        page->total = count_in_state(filter->state, engine->task_roll.count, engine->waiting.count,
+                                     engine->world.cluster.allocation_count);
     if (!page->total) {
         page->done = true;
         return (struct picks){0};

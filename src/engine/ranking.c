@@ -170,8 +170,8 @@ static void judge_again(struct ranking *ranking, struct node_batch *batch, struc
         if (!ranking->has_leaderboard)
             continue;
         if (ranking->scales.count)
-            ranking->totals.items[node] = total_at(ranking, node);
-        leaderboard_note(&ranking->leaderboard, node);
+            scores[i] = ranking->totals.items[node] = total_at(ranking, node);
+        leaderboard_note(&ranking->leaderboard, node, scores[i]);
     }
 }
 
@@ -192,6 +192,7 @@ static void follow_changes(struct ranking *ranking, struct ranking_scratch *scra
                 continue;
             bitmap_put(&scratch->queued, node, true);
             batch.nodes[batch.count++] = node;
+            __builtin_prefetch(&ranking->node_scores[node]);
         }
         for (size_t i = 0; i < batch.count; i++)
             scratch->queued.words[(unsigned)batch.nodes[i] / BITMAP_WORD_BITS] = 0;

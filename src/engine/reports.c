@@ -25,8 +25,8 @@ static void announce(struct engine *engine, struct lane *lane)
     }
     lane->announcement_owed = false;
     lane->announced_at = engine->now;
-    VECTOR_EACH (entry, &lane->units.entries)
-        lane_tell_again(CONTAINER_OF(*entry, struct unit, in_lane));
+    WAITLIST_EACH (entry, &lane->units)
+        lane_tell_again(CONTAINER_OF(entry, struct unit, in_lane));
 }
 
 static void refresh_diagnosis(struct engine *engine, struct lane *lane)

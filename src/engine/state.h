@@ -43,7 +43,7 @@ struct engine {
     struct map tasks_by_uid;
     struct list tasks;
     struct roll task_roll;
-    struct heap waiting; /* see backlog.h */
+    struct waitlist waiting; /* see backlog.h */
     uint64_t next_sequence;
     bool tasks_removed; /* since the caches were last trimmed */
 

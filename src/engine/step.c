@@ -19,6 +19,10 @@ enum {
     ATTEMPTS_PER_SEARCH = 64
 };
 
+enum {
+    CACHE_LINE = 64
+};
+
 /* Brings the lanes up to date with all that has happened. */
 static void catch_up(struct engine *engine, struct effects *out)
 {
@@ -45,6 +49,27 @@ static bool changes_a_gang(const struct unit *unit)
     return unit->of_gang || unit->repair;
 }
 
+/* Both are inlined by force, since GCC drops a call that only prefetches. */
+__attribute__((always_inline)) static inline void prefetch(const void *start, size_t size)
+{
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)start + offset);
+}
+
+/* Many lanes take turns, so the processor can't foresee which of a large backlog comes next. */
+__attribute__((always_inline)) static inline void prefetch_followers(const struct lane *lane)
+{
+    const struct heap_entry *next = waitlist_peek(&lane->units, 1);
+    const struct heap_entry *after_next = waitlist_peek(&lane->units, 2);
+
+    if (!lane->key.shape)
+        return;
+    if (after_next)
+        prefetch(CONTAINER_OF(after_next, struct task, unit.in_lane), sizeof(struct task));
+    if (next)
+        prefetch(CONTAINER_OF(next, struct task, unit.in_lane)->pod, sizeof(struct pod));
+}
+
 /* True if it stopped at the limit on attempts. */
 static bool place_units(struct engine *engine, struct step_limits limits, struct effects *out)
 {
@@ -56,6 +81,7 @@ static bool place_units(struct engine *engine, struct step_limits limits, struct
 
         if (!limits.attempts--)
             return true;
+        prefetch_followers(unit->lane);
 
         size_t searches = engine->preemption.searches;
         size_t writes = attempt_unit(engine, unit, out);

@@ -24,8 +24,17 @@ void tally_add_amount(struct tally *tally, atom name, wide_amount change)
 
 void tally_add(struct tally *tally, const struct resources *resources, int64_t times)
 {
-    VECTOR_EACH (amount, resources)
-        tally_add_amount(tally, amount->name, (wide_amount)amount->value * times);
+    for (size_t i = 0; i < resources->count; i++) {
+        const struct amount *amount = &resources->items[i];
+        wide_amount change = (wide_amount)amount->value * times;
+
+        /* Most lists name the same resources, so a tally has them in the same places. */
+        if (i < tally->count && tally->items[i].name == amount->name &&
+            tally->items[i].value != -change)
+            tally->items[i].value += change;
+        else
+            tally_add_amount(tally, amount->name, change);
+    }
 }
 
 void tally_add_tally(struct tally *tally, const struct tally *other, int64_t times)

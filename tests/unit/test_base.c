@@ -8,6 +8,7 @@
 #include "base/map.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "base/waitlist.h"
 
 enum {
     ITEMS = 300,
@@ -235,6 +236,50 @@ static void test_heap_top_is_always_the_least(void **state)
     heap_free(&heap);
 }
 
+static void check_waitlist(const struct waitlist *list, const struct item *items, size_t count)
+{
+    int64_t least = INT64_MAX;
+    int64_t sum = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        if (items[i].entry.position) {
+            least = MIN(least, items[i].key);
+            sum += items[i].key;
+        }
+    }
+    WAITLIST_EACH (entry, list)
+        sum -= key_of(entry);
+    assert_int_equal(sum, 0);
+    assert_int_equal(key_of(waitlist_first(list)), least);
+}
+
+/* Keys mostly rise, and one old entry is often left at the head while the rest turn over. */
+static void test_waitlist_first_is_always_the_least(void **state)
+{
+    struct random random = {3};
+    struct waitlist list = {.stragglers.before = lower_key};
+    struct item items[40] = {0};
+
+    (void)state;
+    for (int step = 1; step < STEPS; step++) {
+        struct item *item = &items[random_between(&random, step % 1000 ? 1 : 0, 39)];
+
+        if (step % 300 < 30 && list.count) {
+            waitlist_remove(&list, waitlist_first(&list));
+        } else if (item->entry.position) {
+            waitlist_remove(&list, &item->entry);
+        } else {
+            item->key = random_between(&random, 0, 5) ? step : random_between(&random, 1, step);
+            waitlist_add(&list, &item->entry);
+        }
+        check_waitlist(&list, items, ARRAY_LEN(items));
+        assert_true(list.run.count <= 16 * ARRAY_LEN(items));
+    }
+    while (list.count)
+        waitlist_remove(&list, waitlist_first(&list));
+    waitlist_free(&list);
+}
+
 static void test_list_allows_removal_while_iterating(void **state)
 {
     struct item items[5];
@@ -369,6 +414,7 @@ int main(void)
         cmocka_unit_test(test_maps_agree_with_an_array),
         cmocka_unit_test(test_map_keys_may_hold_any_bytes),
         cmocka_unit_test(test_heap_top_is_always_the_least),
+        cmocka_unit_test(test_waitlist_first_is_always_the_least),
         cmocka_unit_test(test_list_allows_removal_while_iterating),
         cmocka_unit_test(test_bitmap_works_across_words),
         cmocka_unit_test(test_text_formats_at_every_length),
