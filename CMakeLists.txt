@@ -17,6 +17,11 @@ add_compile_definitions(_GNU_SOURCE BERTH_VERSION="${PROJECT_VERSION}")
 # Assertions guard the ledger's invariants, so they stay in the optimised program.
 set(CMAKE_C_FLAGS_RELEASE "-O2 -g1")
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1 -DNDEBUG")
+# Each test program would be optimised again as a whole, which takes too long.
+if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT BERTH_TESTS)
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+endif()
 if(BERTH_WERROR)
   add_compile_options(-Werror)
 endif()
