@@ -22,6 +22,13 @@ void *xcalloc(size_t count, size_t size)
     return checked(calloc(count ? count : 1, size ? size : 1));
 }
 
+void *xcalloc_aligned(size_t count, size_t size)
+{
+    size_t bytes = (count * size / CACHE_LINE + 1) * CACHE_LINE;
+
+    return memset(checked(aligned_alloc(CACHE_LINE, bytes)), 0, bytes);
+}
+
 void *xrealloc(void *memory, size_t count, size_t size)
 {
     return checked(reallocarray(memory, count ? count : 1, size ? size : 1));

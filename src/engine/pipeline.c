@@ -184,7 +184,7 @@ bool stage_covers(const struct stage *stage, int node)
            bitmap_test(&stage->world->cluster.with_gpus, node) == (wanted == NODES_WITH_GPUS);
 }
 
-static bool covers_every_node(const struct stage *stage)
+bool stage_covers_all(const struct stage *stage)
 {
     return stage->setting->nodes == ALL_NODES ||
            (stage->setting->nodes == NODES_WITHOUT_GPUS && !stage->world->cluster.gpu_node_count);
@@ -193,7 +193,7 @@ static bool covers_every_node(const struct stage *stage)
 const struct bitmap *stage_coverage(const struct stage *stage, const struct bitmap *nodes,
                                     struct bitmap *scratch)
 {
-    if (covers_every_node(stage))
+    if (stage_covers_all(stage))
         return nodes;
     bitmap_copy(scratch, nodes);
     if (stage->setting->nodes == NODES_WITH_GPUS)
@@ -220,7 +220,7 @@ static void add_batch_score(const struct stage *stage, const struct query *query
     double scores[BATCH_SIZE];
     bool scored = plugin->score_batch && plugin->score_batch(query, batch, scores);
 
-    if (scored && covers_every_node(stage)) {
+    if (scored && stage_covers_all(stage)) {
         for (size_t i = 0; i < batch->count; i++)
             sums[i] += weight * scores[i];
         return;

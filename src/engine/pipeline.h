@@ -69,6 +69,7 @@ size_t pipeline_capacity(const struct pipeline *pipeline, const struct shape *sh
 bool stage_prepare_score(const struct stage *stage, const struct query *query);
 /* Whether the score applies to this node. */
 bool stage_covers(const struct stage *stage, int node);
+bool stage_covers_all(const struct stage *stage);
 /* Those of the nodes to which the score applies: either `nodes` itself or `scratch`. */
 const struct bitmap *stage_coverage(const struct stage *stage, const struct bitmap *nodes,
                                     struct bitmap *scratch);

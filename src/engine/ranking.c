@@ -15,10 +15,36 @@ void ranking_add_score(struct ranking_scratch *scratch, const struct stage *stag
 {
     const struct bitmap *covered = stage_coverage(stage, nodes, &scratch->nodes);
 
-    while (scratch->scores.count < query->cluster->width)
-        vector_push(&scratch->scores, 0);
-    stage_score_all(stage, query, covered, scratch->scores.items);
-    scan_add(covered, scratch->scores.items, (double)stage->setting->weight, totals);
+    if (scratch->width < query->cluster->width) {
+        scratch->width = query->cluster->width;
+        free(scratch->scores);
+        scratch->scores = xcalloc_aligned(scratch->width, sizeof(double));
+    }
+    stage_score_all(stage, query, covered, scratch->scores);
+    scan_add(covered, scratch->scores, (double)stage->setting->weight, totals);
+}
+
+static void score_feasible(struct ranking *ranking, struct ranking_scratch *scratch)
+{
+    double *sums = ranking->node_scores;
+    bool begun = false;
+
+    VECTOR_EACH (stage, &ranking->key.pipeline->scores[SCOPE_NODE]) {
+        struct query query = stage_query(stage, ranking->key.shape, NULL);
+
+        if (!stage_prepare_score(stage, &query))
+            continue;
+        if (!begun && stage->setting->weight == 1 && stage_covers_all(stage)) {
+            stage_score_all(stage, &query, &ranking->feasible, sums);
+        } else {
+            if (!begun)
+                memset(sums, 0, ranking->width * sizeof(*sums));
+            ranking_add_score(scratch, stage, &query, &ranking->feasible, sums);
+        }
+        begun = true;
+    }
+    if (!begun)
+        memset(sums, 0, ranking->width * sizeof(*sums));
 }
 
 static void scan(struct ranking *ranking, struct ranking_scratch *scratch)
@@ -42,16 +68,10 @@ static void scan(struct ranking *ranking, struct ranking_scratch *scratch)
     if (!ranking->node_scores || ranking->width != cluster->width) {
         ranking->width = cluster->width;
         free(ranking->node_scores);
-        ranking->node_scores = xcalloc(ranking->width, sizeof(double));
-    } else if (ranking->feasible_count) {
-        memset(ranking->node_scores, 0, ranking->width * sizeof(double));
+        ranking->node_scores = xcalloc_aligned(ranking->width, sizeof(double));
     }
-    VECTOR_EACH (stage, &ranking->key.pipeline->scores[SCOPE_NODE]) {
-        struct query query = stage_query(stage, shape, NULL);
-
-        if (ranking->feasible_count && stage_prepare_score(stage, &query))
-            ranking_add_score(scratch, stage, &query, &ranking->feasible, ranking->node_scores);
-    }
+    if (ranking->feasible_count)
+        score_feasible(ranking, scratch);
     ranking->node_epoch = cluster->node_epoch;
     ranking->has_leaderboard = false;
 }
@@ -231,6 +251,7 @@ void ranking_scratch_free(struct ranking_scratch *scratch)
 {
     bitmap_free(&scratch->nodes);
     bitmap_free(&scratch->queued);
-    vector_free(&scratch->scores);
+    free(scratch->scores);
     text_free(&scratch->refusal);
+    *scratch = (struct ranking_scratch){0};
 }

@@ -42,7 +42,8 @@ struct ranking {
 struct ranking_scratch {
     struct bitmap nodes;
     struct bitmap queued; /* empty between calls */
-    VECTOR(double) scores;
+    double *scores;
+    size_t width;
     struct text refusal;
 };
 

@@ -19,10 +19,6 @@ enum {
     ATTEMPTS_PER_SEARCH = 64
 };
 
-enum {
-    CACHE_LINE = 64
-};
-
 /* Brings the lanes up to date with all that has happened. */
 static void catch_up(struct engine *engine, struct effects *out)
 {

@@ -139,12 +139,22 @@ static void drop_site_if_empty(struct cluster *cluster, struct site *site)
     free(site);
 }
 
+static void widen_amounts(int64_t **amounts, size_t old_width, size_t width)
+{
+    int64_t *wider = xcalloc_aligned(width, sizeof(*wider));
+
+    if (old_width)
+        memcpy(wider, *amounts, old_width * sizeof(*wider));
+    free(*amounts);
+    *amounts = wider;
+}
+
 static void widen_column(struct column *column, size_t old_width, size_t width)
 {
-    column->allocatable = xrecalloc(column->allocatable, old_width, width, sizeof(int64_t));
-    column->used = xrecalloc(column->used, old_width, width, sizeof(int64_t));
-    column->held = xrecalloc(column->held, old_width, width, sizeof(int64_t));
-    column->room = xrecalloc(column->room, old_width, width, sizeof(int64_t));
+    widen_amounts(&column->allocatable, old_width, width);
+    widen_amounts(&column->used, old_width, width);
+    widen_amounts(&column->held, old_width, width);
+    widen_amounts(&column->room, old_width, width);
 }
 
 /* Grows by an eighth, since some scans cost the whole width. */
@@ -154,8 +164,8 @@ static void widen(struct cluster *cluster)
     size_t width = old + BITMAP_WORD_BITS * (1 + old / BITMAP_WORD_BITS / 8);
 
     cluster->sites = xrecalloc(cluster->sites, old, width, sizeof(struct site *));
-    cluster->scored_cpu = xrecalloc(cluster->scored_cpu, old, width, sizeof(int64_t));
-    cluster->scored_memory = xrecalloc(cluster->scored_memory, old, width, sizeof(int64_t));
+    widen_amounts(&cluster->scored_cpu, old, width);
+    widen_amounts(&cluster->scored_memory, old, width);
     VECTOR_EACH (column, &cluster->columns)
         widen_column(column, old, width);
     bitmap_resize(&cluster->present, width);

@@ -38,32 +38,39 @@ static bool filter(const struct query *query, int node, struct objections *why)
     return fits;
 }
 
+static void keep_those_with(const struct query *query, const struct amount *amount,
+                            struct bitmap *nodes)
+{
+    const struct column *column = cluster_column(query->cluster, amount->name);
+
+    if (is_ignored(query->profile, amount->name))
+        return;
+    if (column)
+        scan_room(column->room, amount->value, nodes);
+    else
+        bitmap_clear_all(nodes);
+}
+
+/* A node is counted under every resource that it lacks, not only the first. */
+static void count_shortages(const struct query *query, const struct bitmap *nodes,
+                            struct objections *why)
+{
+    struct bitmap *fitting = query->state;
+    size_t asked = bitmap_count(nodes);
+
+    VECTOR_EACH (amount, &query->shape->request) {
+        bitmap_copy(fitting, nodes);
+        keep_those_with(query, amount, fitting);
+        object_to_shortage(why, amount->name, asked - bitmap_count(fitting));
+    }
+}
+
 static void filter_all(const struct query *query, struct bitmap *nodes, struct objections *why)
 {
-    struct bitmap *asked = query->state;
-
-    /* A node is counted under every resource that it lacks, not only the first. */
     if (why)
-        bitmap_copy(asked, nodes);
-    else
-        asked = nodes;
-    VECTOR_EACH (amount, &query->shape->request) {
-        const struct column *column = cluster_column(query->cluster, amount->name);
-        size_t lacking = 0;
-
-        if (is_ignored(query->profile, amount->name))
-            continue;
-        for (size_t index = 0; index < nodes->word_count; index++) {
-            uint64_t fitting = 0;
-
-            if (column && asked->words[index])
-                fitting = scan_room(column->room + index * BITMAP_WORD_BITS, amount->value);
-            if (why)
-                lacking += (size_t)__builtin_popcountll(asked->words[index] & ~fitting);
-            nodes->words[index] &= fitting;
-        }
-        object_to_shortage(why, amount->name, lacking);
-    }
+        count_shortages(query, nodes, why);
+    VECTOR_EACH (amount, &query->shape->request)
+        keep_those_with(query, amount, nodes);
 }
 
 static uint64_t filter_batch(const struct query *query, const struct node_batch *batch)

@@ -20,17 +20,21 @@ bool scan_uses_vectors(void)
 #endif
 }
 
-uint64_t scan_room(const int64_t *room, int64_t request)
+void scan_room(const int64_t *room, int64_t request, struct bitmap *nodes)
 {
-    uint64_t fitting = 0;
-
 #ifdef HAVE_AVX2_SCANS
-    if (scan_uses_vectors())
-        return avx2_room(room, request);
+    if (scan_uses_vectors()) {
+        avx2_room(room, request, nodes);
+        return;
+    }
 #endif
-    for (int bit = 0; bit < BITMAP_WORD_BITS; bit++)
-        fitting |= (uint64_t)(room[bit] >= request) << bit;
-    return fitting;
+    for (size_t index = 0; index < nodes->word_count; index++) {
+        uint64_t fitting = 0;
+
+        for (size_t bit = 0; nodes->words[index] && bit < BITMAP_WORD_BITS; bit++)
+            fitting |= (uint64_t)(room[index * BITMAP_WORD_BITS + bit] >= request) << bit;
+        nodes->words[index] &= fitting;
+    }
 }
 
 void scan_add(const struct bitmap *nodes, const double *scores, double weight, double *totals)

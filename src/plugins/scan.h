@@ -17,8 +17,8 @@ enum {
 void scan_allow_vectors(bool allowed);
 bool scan_uses_vectors(void);
 
-/* The bits of the 64 nodes from room[0] that have at least `request`. */
-uint64_t scan_room(const int64_t *room, int64_t request);
+/* Clears the nodes that have less than `request`. */
+void scan_room(const int64_t *room, int64_t request, struct bitmap *nodes);
 /* Adds weight * scores[node] to totals[node] for each of the nodes. */
 void scan_add(const struct bitmap *nodes, const double *scores, double weight, double *totals);
 /* The highest of the 64 from totals[0] whose bits are set, or -INFINITY. */

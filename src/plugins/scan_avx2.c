@@ -50,9 +50,8 @@ AVX2 static inline __m256d is_positive(__m256d amounts)
     return _mm256_cmp_pd(amounts, _mm256_setzero_pd(), _CMP_GT_OQ);
 }
 
-AVX2 uint64_t avx2_room(const int64_t *room, int64_t request)
+AVX2 static inline uint64_t lacking_in_word(const int64_t *room, __m256i wanted)
 {
-    __m256i wanted = _mm256_set1_epi64x(request);
     uint64_t lacking = 0;
 
 #pragma GCC unroll 16
@@ -61,7 +60,17 @@ AVX2 uint64_t avx2_room(const int64_t *room, int64_t request)
 
         lacking |= (uint64_t)_mm256_movemask_pd(_mm256_castsi256_pd(is_short)) << bit;
     }
-    return ~lacking;
+    return lacking;
+}
+
+AVX2 void avx2_room(const int64_t *room, int64_t request, struct bitmap *nodes)
+{
+    __m256i wanted = _mm256_set1_epi64x(request);
+
+    for (size_t index = 0; index < nodes->word_count; index++) {
+        if (nodes->words[index])
+            nodes->words[index] &= ~lacking_in_word(room + index * BITMAP_WORD_BITS, wanted);
+    }
 }
 
 AVX2 void avx2_add(const struct bitmap *nodes, const double *scores, double weight, double *totals)
@@ -71,7 +80,10 @@ AVX2 void avx2_add(const struct bitmap *nodes, const double *scores, double weig
     for (size_t index = 0; index < nodes->word_count; index++) {
         uint64_t word = nodes->words[index];
 
-        for (int bit = 0; word && bit < BITMAP_WORD_BITS; bit += LANES) {
+        if (!word)
+            continue;
+#pragma GCC unroll 16
+        for (int bit = 0; bit < BITMAP_WORD_BITS; bit += LANES) {
             size_t node = index * BITMAP_WORD_BITS + (size_t)bit;
             __m256d added = weights * _mm256_loadu_pd(scores + node);
 
@@ -124,12 +136,22 @@ static inline size_t end_of_word(const struct bitmap *nodes, size_t index)
     return word ? (index + 1) * BITMAP_WORD_BITS - (size_t)__builtin_clzll(word) : 0;
 }
 
+/* The floor of sum / weights. Nearly every node has all the resources, and then a product will do:
+ * the half keeps it clear of a whole number, by far more than it can be rounded. */
+AVX2 static inline __m256d mean_lanes(__m256d sum, __m256d weights, double all_weights)
+{
+    if (_mm256_movemask_pd(_mm256_cmp_pd(weights, _mm256_set1_pd(all_weights), _CMP_NEQ_OQ)))
+        return _mm256_floor_pd(sum / _mm256_max_pd(weights, _mm256_set1_pd(1)));
+    return _mm256_floor_pd((sum + 0.5) * (1 / all_weights));
+}
+
 AVX2 static inline __m256d allocation_lanes(const struct axis *axes, size_t count, bool prefer_free,
                                             size_t node, __m256i *seen)
 {
     __m256d one = _mm256_set1_pd(1);
     __m256d sum = _mm256_setzero_pd();
     __m256d weights = _mm256_setzero_pd();
+    double all_weights = 0;
 
 #pragma GCC unroll 2
     for (size_t i = 0; i < count; i++) {
@@ -145,9 +167,10 @@ AVX2 static inline __m256d allocation_lanes(const struct axis *axes, size_t coun
         __m256d weight = _mm256_set1_pd((double)axis->weight);
 
         sum += percent * weight;
+        all_weights += (double)axis->weight;
         weights += _mm256_and_pd(weight, is_positive(allocatable));
     }
-    return _mm256_floor_pd(sum / _mm256_max_pd(weights, one));
+    return mean_lanes(sum, weights, MAX(all_weights, 1));
 }
 
 AVX2 __attribute__((always_inline)) static inline bool

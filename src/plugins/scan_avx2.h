@@ -6,7 +6,7 @@
 #ifdef __x86_64__
 #define HAVE_AVX2_SCANS
 
-uint64_t avx2_room(const int64_t *room, int64_t request);
+void avx2_room(const int64_t *room, int64_t request, struct bitmap *nodes);
 void avx2_add(const struct bitmap *nodes, const double *scores, double weight, double *totals);
 double avx2_highest(uint64_t word, const double *totals);
 uint64_t avx2_equal(const double *totals, double value);
