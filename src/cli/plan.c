@@ -35,6 +35,17 @@ static void print_notes(const struct notes *notes, bool configured)
     text_free(&line);
 }
 
+/* The process is about to end, which frees a large plan far sooner than plan_free does. A build
+ * that looks for leaks still takes the long way. */
+static void abandon(struct plan *plan)
+{
+#if defined(__SANITIZE_ADDRESS__) || defined(BERTH_FUZZ)
+    plan_free(plan);
+#else
+    (void)plan;
+#endif
+}
+
 static int make_and_print(const struct options *options, const char *explained)
 {
     struct policy *policy = configure_policy(&options->configs);
@@ -66,7 +77,7 @@ static int make_and_print(const struct options *options, const char *explained)
         print_plan_json(plan);
     else
         print_plan_tables(plan, options->all);
-    plan_free(plan);
+    abandon(plan);
     return EXIT_DONE;
 }
 

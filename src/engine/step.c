@@ -94,6 +94,7 @@ static bool place_units(struct engine *engine, struct step_limits limits, struct
             catch_up(engine, out);
             since_news = 0;
         }
+        effects_drain(out);
     }
     return false;
 }

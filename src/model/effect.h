@@ -83,7 +83,19 @@ struct effect {
 struct effects {
     VECTOR(struct effect) list;
     struct arena arena;
+    /* If set, a step hands it the list between placements, and then empties the list, which so
+     * stays short. It must not call the engine but to view, and rules out a chronicler. */
+    void (*drain)(void *context, const struct effects *effects);
+    void *context;
 };
+
+static inline void effects_drain(struct effects *effects)
+{
+    if (!effects->drain)
+        return;
+    effects->drain(effects->context, effects);
+    effects->list.count = 0;
+}
 
 static inline void effects_clear(struct effects *effects)
 {

@@ -28,6 +28,7 @@ struct pod {
     /* References that the pod owns; never NULL. */
     const struct shape *shape;
     const struct identity *identity;
+    void *tag; /* the driver's own, by which it can know the pod in an effect */
 
     atom scheduler_name;
     atom profile;   /* the one that it asks for by name, else NULL */
@@ -52,9 +53,9 @@ struct pod {
     enum consent consent; /* CONSENT_UNSAID leaves it to its class */
     bool never_preempts;
     bool is_driver; /* the rest of its job can't go on without it */
+    bool terminating;
     int32_t priority;
     enum pod_phase phase;
-    bool terminating;
     millis deletion_due; /* when its grace period ends; 0 if that is unknown */
     const char *gates;   /* the scheduling gates' names, joined by ", "; NULL if there are none */
     /* Why berth can't place this pod at all, as a sentence: a constraint that it can't honour, or a

@@ -148,7 +148,8 @@ void manifests_settle_claims(struct manifests *manifests)
 {
     struct inventory inventory = {0};
 
-    make_missing_claims(manifests);
+    if (manifests->roster.has_volumes)
+        make_missing_claims(manifests);
     take_inventory(manifests, &inventory);
     bind_named_pairs(manifests, &inventory);
     VECTOR_EACH (claim, &inventory.claims)

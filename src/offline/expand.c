@@ -6,7 +6,6 @@
 
 struct expansion {
     struct manifests *manifests;
-    struct map controllers; /* by kind and ID */
     struct text scratch;
 };
 
@@ -24,28 +23,6 @@ static struct workload *find_workload(struct manifests *manifests, const char *n
                                    : NULL;
 
     return manifest ? manifest->workload : NULL;
-}
-
-static const struct controller *intern_controller(struct expansion *expansion, const char *kind,
-                                                  const char *namespace, const char *name)
-{
-    struct arena *arena = &expansion->manifests->roster.arena;
-    struct text *key = &expansion->scratch;
-
-    text_truncate(key, 0);
-    text_format(key, "%s %s/%s", kind, namespace, name);
-
-    struct controller *controller = map_get_string(&expansion->controllers, key->bytes);
-
-    if (!controller) {
-        const char *kept_key = arena_copy(arena, key->bytes);
-
-        controller = arena_new(arena, struct controller);
-        controller->kind = arena_copy(arena, kind);
-        controller->id = kept_key + strlen(kind) + 1;
-        map_put_string(&expansion->controllers, kept_key, controller);
-    }
-    return controller;
 }
 
 /* A Deployment answers for the pods of its ReplicaSets, also when a dump leaves those out. */
@@ -99,9 +76,9 @@ static void count_existing_pods(struct expansion *expansion)
             workload = find_responsible(expansion->manifests, pod);
             if (workload && !find_workload(expansion->manifests, namespace, &pod->owner))
                 add_pod_set(expansion->manifests, workload, pod);
-            record->controller =
-                intern_controller(expansion, workload ? workload->kind->name : pod->owner.kind,
-                                  namespace, workload ? workload->name : pod->owner.name);
+            if (workload)
+                record->controller = roster_controller(
+                    &expansion->manifests->roster, workload->kind->name, namespace, workload->name);
         }
         if (workload)
             workload_count_pod(workload, pod);
@@ -141,8 +118,8 @@ static void make_pods(struct expansion *expansion, struct workload *workload)
         notes_add(&manifests->notes, NOTE_IDLE, "%s %s/%s (%s)", workload->kind->name,
                   workload->namespace, workload->name, workload->idle);
 
-    const struct controller *controller =
-        intern_controller(expansion, workload->kind->name, workload->namespace, workload->name);
+    const struct controller *controller = roster_controller(
+        &manifests->roster, workload->kind->name, workload->namespace, workload->name);
 
     for (int64_t left = workload_missing_pods(workload); left > 0; left--) {
         int64_t index = workload_take_index(workload);
@@ -187,8 +164,20 @@ static void restore_input_order(struct manifests *manifests, const struct span *
     *records = ordered;
 }
 
+static bool has_workloads(const struct manifests *manifests)
+{
+    VECTOR_EACH (manifest, &manifests->others) {
+        if ((*manifest)->workload)
+            return true;
+    }
+    return false;
+}
+
 void manifests_expand(struct manifests *manifests)
 {
+    if (!has_workloads(manifests))
+        return;
+
     struct expansion expansion = {.manifests = manifests};
     struct span *spans = xcalloc(manifests->others.count + 1, sizeof(*spans));
     size_t given = manifests->roster.records.count;
@@ -208,6 +197,5 @@ void manifests_expand(struct manifests *manifests)
     }
     restore_input_order(manifests, spans, given);
     free(spans);
-    map_free(&expansion.controllers);
     text_free(&expansion.scratch);
 }

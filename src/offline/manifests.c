@@ -108,8 +108,7 @@ static bool add_pod(const struct reader *reader, const struct value *object, str
 
     if (record) {
         note_object(reader, NOTE_REPLACED, object);
-        object_free(&record->pod->object);
-        record->pod = pod;
+        roster_replace(&manifests->roster, record, pod);
     } else {
         record = roster_add(&manifests->roster, pod);
     }

@@ -42,7 +42,7 @@ struct manifest *manifests_find(struct manifests *manifests, const char *kind,
 /* Takes an object that has no namesake and no family. */
 void manifests_add(struct manifests *manifests, const char *kind, struct object *object);
 /* Plays the controllers: adds the pods that workloads lack to the roster, each where its workload
- * stood in the input, and tells every record its controller. */
+ * stood in the input, and tells each record the outermost of its controllers. */
 void manifests_expand(struct manifests *manifests);
 /* Then adds the claims that pods' templates call for, and binds those that wait for no pod. */
 void manifests_settle_claims(struct manifests *manifests);

@@ -26,54 +26,31 @@ static enum outcome starting_outcome(const struct pod *pod, const struct atoms *
     return OUTCOME_PENDING;
 }
 
-/* Just after the newest pod was created, so that a plan never depends on the day it is made. */
-static millis choose_now(const struct roster *roster)
+/* Does to the pod what the API server does when it is created. */
+static void admit_pod(struct manifests *manifests, struct pod_record *record, millis now)
 {
-    millis newest = 0;
+    struct pod *pod = record->pod;
+    const char *refusal = priority_resolve(&manifests->classes, &record->priority, &pod->priority);
 
-    VECTOR_EACH (record, &roster->records)
-        newest = MAX(newest, (*record)->pod->object.created);
-    return newest + SECONDS(1);
+    priority_lend_class(&manifests->classes, &record->priority, pod);
+    if (refusal)
+        pod->unsupported = arena_copy(&pod->object.arena, refusal);
+    if (!pod->object.created)
+        pod->object.created = now;
+    /* The engine reports only a cause that the pod doesn't show already. */
+    pod->shown_reason = pod->shown_message = NULL;
 }
 
-/* A manifest copied from a dump often keeps the UID of its original. */
-static void make_uid_unique(struct map *uids, const struct pod_record *record)
+/* Many pods name each node, so those that have been found are kept by address. */
+static void note_if_orphan(struct manifests *manifests, struct map *found_nodes,
+                           struct pod_record *record)
 {
-    struct object *object = &record->pod->object;
-
-    if (string_equal(object->uid, record->id))
+    if (map_get(found_nodes, record->node))
         return;
-    if (strchr(object->uid, '/') || map_get_string(uids, object->uid))
-        object->uid = arena_copy(&object->arena, record->id);
+    if (manifests_find(manifests, "Node", NULL, record->node))
+        map_put(found_nodes, record->node, record);
     else
-        map_put_string(uids, object->uid, object);
-}
-
-/* Does to each pod what the API server does when it is created. */
-static void admit_pods(struct manifests *manifests, const struct policy *policy, millis now)
-{
-    struct map uids = {0};
-
-    VECTOR_EACH (item, &manifests->roster.records) {
-        struct pod_record *record = *item;
-        struct pod *pod = record->pod;
-        const char *refusal =
-            priority_resolve(&manifests->classes, &record->priority, &pod->priority);
-
-        priority_lend_class(&manifests->classes, &record->priority, pod);
-        if (refusal)
-            pod->unsupported = arena_copy(&pod->object.arena, refusal);
-        if (!pod->object.created)
-            pod->object.created = now;
-        /* The engine reports only a cause that the pod doesn't show already. */
-        pod->shown_reason = pod->shown_message = NULL;
-        make_uid_unique(&uids, record);
-        record->outcome = starting_outcome(pod, &policy->scheduler_names);
-        if (record->outcome == OUTCOME_BOUND &&
-            !manifests_find(manifests, "Node", NULL, pod->node_name))
-            notes_add(&manifests->notes, NOTE_ORPHANS, "%s (on %s)", record->id, pod->node_name);
-    }
-    map_free(&uids);
+        notes_add(&manifests->notes, NOTE_ORPHANS, "%s (on %s)", record->id, record->node);
 }
 
 static void note_what_is_missing(struct manifests *manifests)
@@ -120,9 +97,29 @@ static void keep_object(void *context, struct object *object)
     vector_push(&manifests->derived, object);
 }
 
+/* All that each pod needs is done in one pass, since they are too many to stay in the cache. */
+static void apply_pods(struct plan *plan, millis now)
+{
+    const struct atoms *scheduler_names = &engine_policy(plan->engine)->scheduler_names;
+    struct event event = {.type = EVENT_UPSERT};
+    struct map found_nodes = {0};
+
+    VECTOR_EACH (item, &plan->manifests.roster.records) {
+        struct pod_record *record = *item;
+
+        admit_pod(&plan->manifests, record, now);
+        record->outcome = starting_outcome(record->pod, scheduler_names);
+        if (record->outcome == OUTCOME_BOUND)
+            note_if_orphan(&plan->manifests, &found_nodes, record);
+        event.object = &record->pod->object;
+        record->pod = NULL;
+        engine_apply(plan->engine, &event, now);
+    }
+    map_free(&found_nodes);
+}
+
 static void apply_objects(struct plan *plan, millis now)
 {
-    struct roster *roster = &plan->manifests.roster;
     struct event event = {.type = EVENT_UPSERT};
 
     VECTOR_EACH (manifest, &plan->manifests.others) {
@@ -137,15 +134,7 @@ static void apply_objects(struct plan *plan, millis now)
         engine_apply(plan->engine, &event, now);
     }
     plan->manifests.derived.count = 0;
-    VECTOR_EACH (record, &roster->records) {
-        event.object = &roster_hand_over(roster, *record)->object;
-        engine_apply(plan->engine, &event, now);
-    }
-}
-
-static struct pod_record *record_of(struct plan *plan, const struct pod *pod)
-{
-    return roster_find(&plan->manifests.roster, pod->object.namespace, pod->object.name);
+    apply_pods(plan, now);
 }
 
 static void record_gpus(struct plan *plan, struct pod_record *record,
@@ -166,15 +155,23 @@ static void record_gpus(struct plan *plan, struct pod_record *record,
     arena_free(&scratch);
 }
 
+static void add_victim(struct plan *plan, const struct pod *pod)
+{
+    struct object *like = &pod_create()->object;
+
+    like->uid = arena_copy(&like->arena, pod->object.uid);
+    vector_push(&plan->ending, like);
+}
+
 static void record_effect(struct plan *plan, const struct effect *effect)
 {
     struct roster *roster = &plan->manifests.roster;
-    struct pod_record *record = record_of(plan, effect->pod);
+    struct pod_record *record = effect->pod->tag;
 
     switch (effect->type) {
     case EFFECT_BIND:
         record->outcome = OUTCOME_PLACED;
-        record->node = roster_atom(roster, effect->node);
+        record->node = effect->node; /* no node leaves a plan */
         if (effect->grants)
             record_gpus(plan, record, effect->grants);
         vector_push(&plan->placed, record);
@@ -187,49 +184,43 @@ static void record_effect(struct plan *plan, const struct effect *effect)
         assert(record->outcome == OUTCOME_BOUND); /* a plan confirms no bind of its own */
         record->outcome = OUTCOME_EVICTED;
         record->message = roster_atom(roster, effect->message);
-        record->claimant = effect->claimant ? record_of(plan, effect->claimant) : NULL;
+        record->claimant = effect->claimant ? effect->claimant->tag : NULL;
         vector_push(&plan->evicted, record);
+        add_victim(plan, effect->pod);
         break;
     default:
         break;
     }
 }
 
-/* Plays the kubelets, whose pods end at once. True if there were any victims. */
-static bool delete_victims(struct plan *plan, const struct effects *effects, millis now)
+static void record_effects(void *plan, const struct effects *effects)
 {
-    VECTOR(struct object *) victims = {0};
-
-    /* The first event ends the life of the effects' pods, so all are read before it. */
     VECTOR_EACH (effect, &effects->list) {
-        if (effect->type != EFFECT_EVICT)
-            continue;
-
-        struct object *like = &pod_create()->object;
-
-        like->uid = arena_copy(&like->arena, effect->pod->object.uid);
-        vector_push(&victims, like);
+        if (effect->pod)
+            record_effect(plan, effect);
     }
-    VECTOR_EACH (like, &victims)
+}
+
+/* Plays the kubelets, whose pods end at once. True if there were any victims. */
+static bool delete_victims(struct plan *plan, millis now)
+{
+    bool any = plan->ending.count > 0;
+
+    VECTOR_EACH (like, &plan->ending)
         engine_apply(plan->engine, &(struct event){.type = EVENT_DELETE, .object = *like}, now);
-
-    bool any = victims.count > 0;
-
-    vector_free(&victims);
+    plan->ending.count = 0;
     return any;
 }
 
 /* This ends, since no victim comes back. */
 static void step_until_settled(struct plan *plan, struct step_limits limits, millis now)
 {
-    struct effects effects = {0};
+    struct effects effects = {.drain = record_effects, .context = plan};
 
     for (bool more = true; more; effects_clear(&effects)) {
         more = engine_step(plan->engine, now, limits, &effects);
-        VECTOR_EACH (effect, &effects.list)
-            if (effect->pod)
-                record_effect(plan, effect);
-        more |= delete_victims(plan, &effects, now);
+        effects_drain(&effects);
+        more |= delete_victims(plan, now);
     }
     effects_free(&effects);
 }
@@ -325,9 +316,10 @@ static bool decide(struct plan *plan, const struct plan_request *request, struct
 
     manifests_expand(&plan->manifests);
 
-    millis now = choose_now(&plan->manifests.roster);
+    /* Just after the newest pod was created, so that a plan never depends on the day it is made. */
+    millis now = roster_newest(&plan->manifests.roster) + SECONDS(1);
 
-    admit_pods(&plan->manifests, policy, now);
+    roster_make_uids_unique(&plan->manifests.roster);
     manifests_settle_claims(&plan->manifests);
     statuses_work_out(&plan->manifests);
     note_what_is_missing(&plan->manifests);
@@ -370,6 +362,7 @@ void plan_free(struct plan *plan)
     manifests_free(&plan->manifests);
     vector_free(&plan->placed);
     vector_free(&plan->evicted);
+    vector_free(&plan->ending);
     arena_free(&plan->arena);
     free(plan);
 }

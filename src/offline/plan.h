@@ -15,8 +15,9 @@ struct plan {
     struct arena arena;
     struct manifests manifests; /* its roster has each pod's outcome */
     struct engine *engine;
-    struct pod_records placed;  /* in the order of the decisions */
-    struct pod_records evicted; /* likewise */
+    struct pod_records placed;      /* in the order of the decisions */
+    struct pod_records evicted;     /* likewise */
+    VECTOR(struct object *) ending; /* stand-ins for the step's victims, to delete them by */
     double load_seconds;
     double schedule_seconds;
 

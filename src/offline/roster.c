@@ -14,38 +14,121 @@ struct pod_record *roster_find(struct roster *roster, const char *namespace, con
     return map_get_string(&roster->by_id, spell_id(roster, namespace, name)->bytes);
 }
 
+static atom hold(struct roster *roster, atom string)
+{
+    if (string && !map_get(&roster->atoms, string))
+        map_put(&roster->atoms, arena_retain(&roster->arena, string), (void *)string);
+    return string;
+}
+
+atom roster_atom(struct roster *roster, const char *string)
+{
+    atom interned = string ? atom_intern(string) : NULL;
+
+    hold(roster, interned);
+    atom_release(interned);
+    return interned;
+}
+
+const struct controller *roster_controller(struct roster *roster, const char *kind,
+                                           const char *namespace, const char *name)
+{
+    const char *parts[] = {kind, " ", namespace, "/", name};
+    struct text *key = &roster->scratch;
+
+    text_truncate(key, 0);
+    for (size_t i = 0; i < ARRAY_LEN(parts); i++)
+        text_append(key, parts[i]);
+
+    struct controller *controller = map_get_bytes(&roster->controllers, key->bytes, key->length);
+
+    if (!controller) {
+        const char *kept_key = arena_copy(&roster->arena, key->bytes);
+
+        controller = arena_new(&roster->arena, struct controller);
+        controller->kind = arena_copy(&roster->arena, kind);
+        controller->id = kept_key + strlen(kind) + 1;
+        map_put_string(&roster->controllers, kept_key, controller);
+    }
+    return controller;
+}
+
+/* False if the UID is taken, or could be another pod's ID. */
+static bool claim_uid(struct roster *roster, struct pod_record *record)
+{
+    const char *uid = record->pod->object.uid;
+    size_t claimed = roster->by_uid.count;
+
+    if (strchr(uid, '/'))
+        return string_equal(uid, record->id);
+    map_put_string(&roster->by_uid, uid, record);
+    return roster->by_uid.count > claimed;
+}
+
+static void take_pod(struct roster *roster, struct pod_record *record, struct pod *pod)
+{
+    const struct owner *owner = &pod->owner;
+
+    pod->tag = record;
+    record->pod = pod;
+    record->shape = shape_retain(pod->shape);
+    record->node = hold(roster, pod->node_name);
+    record->gang = pod->membership ? hold(roster, pod->membership->gang.name) : NULL;
+    record->controller =
+        owner->kind && owner->name
+            ? roster_controller(roster, owner->kind, pod->object.namespace, owner->name)
+            : NULL;
+    roster->newest = MAX(roster->newest, pod->object.created);
+    roster->has_volumes |= pod->volumes != NULL;
+    if (!roster->uids_may_clash && !claim_uid(roster, record)) {
+        roster->uids_may_clash = true;
+        map_free(&roster->by_uid);
+    }
+}
+
 struct pod_record *roster_add(struct roster *roster, struct pod *pod)
 {
     const struct text *id = spell_id(roster, pod->object.namespace, pod->object.name);
     struct pod_record *record = arena_new(&roster->arena, struct pod_record);
 
     record->id = arena_copy_bytes(&roster->arena, id->bytes, id->length);
-    record->pod = pod;
-    map_put_string(&roster->by_id, record->id, record);
+    map_put_bytes(&roster->by_id, record->id, id->length, record);
     vector_push(&roster->records, record);
+    take_pod(roster, record, pod);
     return record;
 }
 
-struct pod *roster_hand_over(struct roster *roster, struct pod_record *record)
+void roster_replace(struct roster *roster, struct pod_record *record, struct pod *pod)
 {
-    struct pod *pod = record->pod;
-
-    record->pod = NULL;
-    record->shape = shape_retain(pod->shape);
-    record->node = roster_atom(roster, pod->node_name);
-    record->gang = pod->membership ? roster_atom(roster, pod->membership->gang.name) : NULL;
-    return pod;
+    roster->newest_replaced |= record->pod->object.created == roster->newest;
+    map_remove_string(&roster->by_uid, record->pod->object.uid);
+    object_free(&record->pod->object);
+    shape_release(record->shape);
+    take_pod(roster, record, pod);
 }
 
-atom roster_atom(struct roster *roster, const char *string)
+millis roster_newest(const struct roster *roster)
 {
-    atom held = string ? map_get_string(&roster->atoms, string) : NULL;
+    millis newest = 0;
 
-    if (string && !held) {
-        held = arena_atom(&roster->arena, string);
-        map_put_string(&roster->atoms, held, (void *)held);
+    if (!roster->newest_replaced)
+        return roster->newest;
+    VECTOR_EACH (record, &roster->records)
+        newest = MAX(newest, (*record)->pod->object.created);
+    return newest;
+}
+
+void roster_make_uids_unique(struct roster *roster)
+{
+    if (roster->uids_may_clash) {
+        VECTOR_EACH (record, &roster->records) {
+            struct object *object = &(*record)->pod->object;
+
+            if (!claim_uid(roster, *record))
+                object->uid = arena_copy(&object->arena, (*record)->id);
+        }
     }
-    return held;
+    map_free(&roster->by_uid);
 }
 
 void roster_free(struct roster *roster)
@@ -57,6 +140,8 @@ void roster_free(struct roster *roster)
     }
     vector_free(&roster->records);
     map_free(&roster->by_id);
+    map_free(&roster->by_uid);
+    map_free(&roster->controllers);
     map_free(&roster->atoms);
     text_free(&roster->scratch);
     arena_free(&roster->arena);

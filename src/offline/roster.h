@@ -25,16 +25,16 @@ struct controller {
 
 struct pod_record {
     const char *id;  /* "NAMESPACE/NAME" */
-    struct pod *pod; /* owned; NULL once the engine has it */
+    struct pod *pod; /* owned; NULL once the engine has it. Its tag is this record. */
     struct priority_request priority;
     const struct controller *controller; /* NULL for a bare pod */
-    atom gang;                 /* its name, from roster_hand_over; NULL if the pod is in none */
-    const struct shape *shape; /* a reference of its own, from roster_hand_over */
+    atom gang;                           /* its name; NULL if the pod is in none */
+    const struct shape *shape;           /* a reference of its own */
 
     enum outcome outcome;
     enum reason reason;  /* PENDING */
     const char *message; /* PENDING and EVICTED */
-    atom node;           /* PLACED, BOUND and EVICTED */
+    atom node;           /* BOUND and EVICTED; for PLACED, borrowed from the engine */
     SLICE(int) gpus;     /* PLACED: the shared devices that it has parts of, by their numbers */
     const struct pod_record *claimant; /* EVICTED; NULL if its gang is released */
 };
@@ -49,15 +49,29 @@ struct roster {
     struct arena arena;
     struct pod_records records; /* in the order of the input */
     struct map by_id;
-    struct map atoms;
+    struct map atoms;       /* those that it holds, by address */
+    struct map controllers; /* by kind and ID */
+    /* These are noted as the pods come, which saves a later pass over them all. */
+    millis newest;        /* see roster_newest */
+    bool newest_replaced; /* so it may be too late */
+    bool has_volumes;     /* false if no pod has */
+    bool uids_may_clash;
+    struct map by_uid; /* until they may */
     struct text scratch;
 };
 
 struct pod_record *roster_find(struct roster *roster, const char *namespace, const char *name);
 /* Takes the pod, which must have no namesake in the roster, and puts it last. */
 struct pod_record *roster_add(struct roster *roster, struct pod *pod);
-/* Gives up the record's pod to the caller, keeping what a report needs of it. */
-struct pod *roster_hand_over(struct roster *roster, struct pod_record *record);
+/* Takes the pod in place of its namesake, the record's. */
+void roster_replace(struct roster *roster, struct pod_record *record, struct pod *pod);
+/* When the newest pod was created; 0 if none says. */
+millis roster_newest(const struct roster *roster);
+/* A manifest copied from a dump often keeps the UID of its original, so a later pod with a UID that
+ * is taken gets its ID instead. Call it once, after the last pod is added. */
+void roster_make_uids_unique(struct roster *roster);
+const struct controller *roster_controller(struct roster *roster, const char *kind,
+                                           const char *namespace, const char *name);
 /* An atom that lasts as long as the roster, however often it is asked for. NULL for NULL. */
 atom roster_atom(struct roster *roster, const char *string);
 void roster_free(struct roster *roster);
