@@ -136,73 +136,72 @@ static inline size_t end_of_word(const struct bitmap *nodes, size_t index)
     return word ? (index + 1) * BITMAP_WORD_BITS - (size_t)__builtin_clzll(word) : 0;
 }
 
-/* The floor of sum / weights. Nearly every node has all the resources, and then a product will do:
- * the half keeps it clear of a whole number, by far more than it can be rounded. */
-AVX2 static inline __m256d mean_lanes(__m256d sum, __m256d weights, double all_weights)
+AVX2 static inline __m256d percent_lanes(const struct axis *axis, bool prefer_free, size_t node,
+                                         __m256d *has_some, __m256i *seen)
 {
-    if (_mm256_movemask_pd(_mm256_cmp_pd(weights, _mm256_set1_pd(all_weights), _CMP_NEQ_OQ)))
-        return _mm256_floor_pd(sum / _mm256_max_pd(weights, _mm256_set1_pd(1)));
-    return _mm256_floor_pd((sum + 0.5) * (1 / all_weights));
+    __m256d allocatable = load_amounts(axis->allocatable + node, seen);
+    __m256d wanted = load_amounts(axis->used + node, seen) + (double)axis->request;
+    __m256d part = _mm256_min_pd(wanted, allocatable);
+
+    if (prefer_free)
+        part = allocatable - part;
+    *has_some = is_positive(allocatable);
+    return _mm256_floor_pd(part * 100.0 / _mm256_max_pd(allocatable, _mm256_set1_pd(1)));
 }
 
-AVX2 static inline __m256d allocation_lanes(const struct axis *axes, size_t count, bool prefer_free,
-                                            size_t node, __m256i *seen)
+AVX2 static inline __m256d mean_lanes(const struct axes *axes, bool prefer_free, size_t node,
+                                      __m256i *seen)
 {
-    __m256d one = _mm256_set1_pd(1);
     __m256d sum = _mm256_setzero_pd();
     __m256d weights = _mm256_setzero_pd();
-    double all_weights = 0;
 
-#pragma GCC unroll 2
-    for (size_t i = 0; i < count; i++) {
-        const struct axis *axis = &axes[i];
-        __m256d allocatable = load_amounts(axis->allocatable + node, seen);
-        __m256d wanted = load_amounts(axis->used + node, seen) + (double)axis->request;
-        __m256d part = _mm256_min_pd(wanted, allocatable);
+    for (size_t i = 0; i < axes->count; i++) {
+        __m256d weight = _mm256_set1_pd((double)axes->items[i].weight);
+        __m256d has_some;
 
-        if (prefer_free)
-            part = allocatable - part;
-
-        __m256d percent = _mm256_floor_pd(part * 100.0 / _mm256_max_pd(allocatable, one));
-        __m256d weight = _mm256_set1_pd((double)axis->weight);
-
-        sum += percent * weight;
-        all_weights += (double)axis->weight;
-        weights += _mm256_and_pd(weight, is_positive(allocatable));
+        sum += percent_lanes(&axes->items[i], prefer_free, node, &has_some, seen) * weight;
+        weights += _mm256_and_pd(weight, has_some);
     }
-    return mean_lanes(sum, weights, MAX(all_weights, 1));
+    return _mm256_floor_pd(sum / _mm256_max_pd(weights, _mm256_set1_pd(1)));
 }
 
-AVX2 __attribute__((always_inline)) static inline bool
-score_allocation(const struct axis *axes, size_t count, bool prefer_free,
-                 const struct bitmap *nodes, double *scores)
+/* The usual case, of two resources with one weight, needs no division for its mean. */
+AVX2 static inline __m256d mean_of_two_lanes(const struct axis *pair, bool prefer_free, size_t node,
+                                             __m256i *seen)
 {
-    __m256i seen = _mm256_setzero_si256();
+    __m256d has_first;
+    __m256d has_second;
+    __m256d sum = percent_lanes(&pair[0], prefer_free, node, &has_first, seen) +
+                  percent_lanes(&pair[1], prefer_free, node, &has_second, seen);
 
-    for (size_t i = 0; i < count; i++)
-        seen = _mm256_or_si256(seen, _mm256_set1_epi64x(axes[i].request));
-    for (size_t index = 0; index < nodes->word_count; index++) {
-        size_t end = end_of_word(nodes, index);
-
-        for (size_t node = index * BITMAP_WORD_BITS; node < end; node += LANES)
-            _mm256_storeu_pd(scores + node,
-                             allocation_lanes(axes, count, prefer_free, node, &seen));
-    }
-    return all_exact(seen);
+    return _mm256_floor_pd(sum * _mm256_blendv_pd(_mm256_set1_pd(1), _mm256_set1_pd(0.5),
+                                                  _mm256_and_pd(has_first, has_second)));
 }
 
 AVX2 bool avx2_allocation(const struct axes *axes, enum allocation_strategy strategy,
                           const struct bitmap *nodes, double *scores)
 {
     bool prefer_free = strategy == LEAST_ALLOCATED;
+    struct axis pair[2] = {0};
+    __m256i seen = _mm256_setzero_si256();
 
-    if (axes->count != 2)
-        return score_allocation(axes->items, axes->count, prefer_free, nodes, scores);
+    for (size_t i = 0; i < axes->count; i++)
+        seen = _mm256_or_si256(seen, _mm256_set1_epi64x(axes->items[i].request));
+    if (axes->count == ARRAY_LEN(pair))
+        memcpy(pair, axes->items, sizeof(pair));
 
-    /* The usual two get a loop of their own, which keeps them in registers. */
-    struct axis pair[] = {axes->items[0], axes->items[1]};
+    bool even_pair = pair[0].weight && pair[0].weight == pair[1].weight;
 
-    return score_allocation(pair, ARRAY_LEN(pair), prefer_free, nodes, scores);
+    for (size_t index = 0; index < nodes->word_count; index++) {
+        size_t node = index * BITMAP_WORD_BITS;
+        size_t end = end_of_word(nodes, index);
+
+        for (; even_pair && node < end; node += LANES)
+            _mm256_storeu_pd(scores + node, mean_of_two_lanes(pair, prefer_free, node, &seen));
+        for (; node < end; node += LANES)
+            _mm256_storeu_pd(scores + node, mean_lanes(axes, prefer_free, node, &seen));
+    }
+    return all_exact(seen);
 }
 
 /* Also clears the lanes of *counted where the node has none of the resource. */
