@@ -60,7 +60,7 @@ paths:
           description: The node.
           content:
             application/json:
-              schema: {$ref: "#/components/schemas/Node", required: [labels, podList]}
+              schema: {$ref: "#/components/schemas/Node", required: [labels, gpus, podList]}
         default: {$ref: "#/components/responses/Error"}
   /jobs:
     get:
@@ -288,6 +288,21 @@ components:
         reserved: {type: boolean, description: A reservation has a seat on it.}
         group: {type: [string, "null"], description: Only with `label`; null if the node lacks it.}
         labels: {type: object, description: Not in lists., additionalProperties: {type: string}}
+        gpus:
+          type: array
+          description: Not in lists. The GPUs that pods may share, in the order of their numbers.
+          items:
+            type: object
+            required: [id, model, healthy, memory, usedMemory, usedCores, slots, usedSlots]
+            properties:
+              id: {type: string}
+              model: {type: string}
+              healthy: {type: boolean}
+              memory: {$ref: "#/components/schemas/Count", description: In the unit of vgpu-memory.}
+              usedMemory: {$ref: "#/components/schemas/Count"}
+              usedCores: {$ref: "#/components/schemas/Count", description: Of 100.}
+              slots: {$ref: "#/components/schemas/Count"}
+              usedSlots: {$ref: "#/components/schemas/Count"}
         podList:
           $ref: "#/components/schemas/PodList"
           description: Not in lists. Its `next` continues at /pods?node=NAME.

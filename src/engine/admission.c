@@ -87,12 +87,8 @@ static size_t copies_on_empty_node(const struct cluster *cluster, const struct s
 {
     int64_t copies = INT32_MAX;
 
-    if (shape->devices) {
-        const struct node *object = cluster_node(cluster, node);
-        struct device_view idle = {object->devices.items, .count = object->devices.count};
-
-        copies = (int64_t)device_view_capacity(&idle, shape->devices);
-    }
+    if (shape->devices)
+        copies = (int64_t)devices_idle_capacity(cluster_node(cluster, node), shape->devices);
     VECTOR_EACH (amount, &shape->request) {
         const struct column *column = cluster_column(cluster, amount->name);
 

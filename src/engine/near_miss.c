@@ -13,6 +13,7 @@ enum {
 /* The members of one kind that must be placed. */
 struct batch {
     const struct resources *request;
+    const struct device_request *devices; /* may be NULL */
     size_t count;
     bool one_to_a_node;
     struct bitmap hopeful;
@@ -21,7 +22,8 @@ struct batch {
 struct offer {
     struct heap_entry entry;
     int node;
-    double cost; /* of one more member: what it would add to the lack, in members */
+    size_t taken; /* by members of the batch */
+    double cost;  /* of one more member: what it would add to the lack, in members */
 };
 
 struct survey {
@@ -30,6 +32,7 @@ struct survey {
     SLICE(struct batch) batches;
     struct resources wanted; /* by all batches together */
     int64_t *given;          /* by node and then by wanted resource: what members take there */
+    bool *lacks_devices;     /* by node: a member there finds no GPU with enough left */
     VECTOR(struct offer) offers;
 };
 
@@ -50,6 +53,7 @@ static void survey_begin(struct survey *survey, struct engine *engine, const str
     survey->wanted = crew_least_request(crew, &survey->arena);
     survey->given =
         arena_alloc(&survey->arena, survey->cluster->width * survey->wanted.count, sizeof(int64_t));
+    survey->lacks_devices = arena_alloc(&survey->arena, survey->cluster->width, sizeof(bool));
     arena_slice(&survey->arena, &survey->batches, crew->kinds.count);
     VECTOR_EACH (member, &crew->members) {
         struct batch *batch = &survey->batches.items[member->kind];
@@ -58,6 +62,7 @@ static void survey_begin(struct survey *survey, struct engine *engine, const str
         if (member->spare || batch->count++)
             continue;
         batch->request = &task->pod->shape->request;
+        batch->devices = task->pod->shape->devices;
         batch->one_to_a_node = goes_one_to_a_node(&engine->world, task->pod);
         /* Each member's volumes may tie it to other nodes. */
         if (task->pod->volumes && crew->members.count > 1)
@@ -92,11 +97,31 @@ static int64_t lack_of(const struct survey *survey, size_t resource, int node, i
     return given ? MAX(saturating_add(given, column ? -column->room[node] : 0), 0) : 0;
 }
 
-/* INFINITY if the node is too small for one more. */
-static double cost_of_one_more(const struct survey *survey, const struct batch *batch, int node)
+/* 1 if pods must leave the node's shared GPUs first, and INFINITY if that would not do. */
+static double cost_in_devices(const struct survey *survey, const struct batch *batch,
+                              const struct offer *offer)
 {
+    struct device_view view;
+
+    if (!batch->devices)
+        return 0;
+    cluster_view_devices(survey->cluster, offer->node, &view);
+    if (device_view_fits(&view, batch->devices) &&
+        device_view_capacity(&view, batch->devices) > offer->taken)
+        return 0;
+    return devices_idle_capacity(cluster_node(survey->cluster, offer->node), batch->devices) >
+                   offer->taken
+               ? 1
+               : INFINITY;
+}
+
+/* INFINITY if the node is too small for one more. */
+static double cost_of_one_more(const struct survey *survey, const struct batch *batch,
+                               const struct offer *offer)
+{
+    int node = offer->node;
     const int64_t *given = given_on(survey, node);
-    double cost = 0;
+    double cost = cost_in_devices(survey, batch, offer);
 
     for (size_t i = 0; i < survey->wanted.count; i++) {
         atom name = survey->wanted.items[i].name;
@@ -132,12 +157,12 @@ static double fill_with(struct survey *survey, const struct node_group *group,
     survey->offers.count = 0;
     VECTOR_EACH (node, &group->nodes) {
         if (batch->count && bitmap_test(&batch->hopeful, *node))
-            vector_push(
-                &survey->offers,
-                (struct offer){.node = *node, .cost = cost_of_one_more(survey, batch, *node)});
+            vector_push(&survey->offers, (struct offer){.node = *node});
     }
-    VECTOR_EACH (offer, &survey->offers)
+    VECTOR_EACH (offer, &survey->offers) {
+        offer->cost = cost_of_one_more(survey, batch, offer);
         heap_push(&cheapest, &offer->entry);
+    }
     for (size_t i = 0; i < batch->count; i++) {
         struct heap_entry *top = heap_top(&cheapest);
         struct offer *best = top ? CONTAINER_OF(top, struct offer, entry) : NULL;
@@ -148,7 +173,9 @@ static double fill_with(struct survey *survey, const struct node_group *group,
         for (size_t j = 0; j < survey->wanted.count; j++)
             given_on(survey, best->node)[j] +=
                 resources_get(batch->request, survey->wanted.items[j].name);
-        best->cost = batch->one_to_a_node ? INFINITY : cost_of_one_more(survey, batch, best->node);
+        survey->lacks_devices[best->node] |= cost_in_devices(survey, batch, best) > 0;
+        best->taken++;
+        best->cost = batch->one_to_a_node ? INFINITY : cost_of_one_more(survey, batch, best);
         heap_update(&cheapest, &best->entry);
     }
     heap_free(&cheapest);
@@ -157,8 +184,10 @@ static double fill_with(struct survey *survey, const struct node_group *group,
 
 static void empty_group(struct survey *survey, const struct node_group *group)
 {
-    VECTOR_EACH (node, &group->nodes)
+    VECTOR_EACH (node, &group->nodes) {
         memset(given_on(survey, *node), 0, survey->wanted.count * sizeof(int64_t));
+        survey->lacks_devices[*node] = false;
+    }
 }
 
 static double fill(struct survey *survey, const struct node_group *group)
@@ -230,6 +259,10 @@ static void append_lack(const struct survey *survey, const struct node_group *gr
         text_append(miss, miss->length ? " and " : "");
         append_shortage(miss, survey->wanted.items[i].name, lack);
     }
+    VECTOR_EACH (node, &group->nodes) {
+        if (!miss->length && survey->lacks_devices[*node])
+            text_append(miss, "more room within a shared GPU");
+    }
 }
 
 static void append_domain(const struct locality *locality, const struct node *node,
@@ -256,7 +289,7 @@ static void append_nodes(const struct survey *survey, const struct node_group *g
     size_t count = 0;
 
     VECTOR_EACH (node, &group->nodes) {
-        bool lacks = false;
+        bool lacks = survey->lacks_devices[*node];
 
         for (size_t i = 0; i < survey->wanted.count; i++)
             lacks = lacks || lack_of(survey, i, *node, given_on(survey, *node)[i]);

@@ -7,8 +7,8 @@ static struct node_view view_node(const struct cluster *cluster, int index, stru
 {
     const struct site *site = cluster->sites[index];
     const struct resources *allocatable = &site->node->allocatable;
-    struct node_view view = {site->node, .pods = site->allocations.count,
-                             .reserved = site->reserved_seats > 0};
+    struct node_view view = {site->node, .devices = site->devices.used.items,
+                             .pods = site->allocations.count, .reserved = site->reserved_seats > 0};
 
     arena_slice(arena, &view.used, allocatable->count);
     arena_slice(arena, &view.held, allocatable->count);

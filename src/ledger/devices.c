@@ -263,6 +263,13 @@ size_t device_view_capacity(const struct device_view *view, const struct device_
     return (size_t)capacity;
 }
 
+size_t devices_idle_capacity(const struct node *node, const struct device_request *request)
+{
+    struct device_view idle = {node->devices.items, .count = node->devices.count};
+
+    return device_view_fits(&idle, request) ? device_view_capacity(&idle, request) : 0;
+}
+
 /* Books */
 
 void device_book_reset(struct device_book *book, const struct node *node)

@@ -8,12 +8,6 @@
 
 #include "model/node.h"
 
-struct device_use {
-    int64_t memory;
-    int64_t compute;
-    int64_t users;
-};
-
 struct device_book {
     VECTOR(struct device_use) used;             /* one for each of the node's devices */
     VECTOR(const struct device_request *) held; /* for the seats that the viewer must respect */
@@ -55,5 +49,7 @@ bool device_view_take(struct device_view *view, const struct device_request *req
                       const struct remnant_costs *costs);
 /* No more copies of the request than this can fit. */
 size_t device_view_capacity(const struct device_view *view, const struct device_request *request);
+/* The same if the node had no pods. */
+size_t devices_idle_capacity(const struct node *node, const struct device_request *request);
 /* In thousandths, by the scarcer of memory and compute; 0 if it takes no more pods. */
 int device_view_left(const struct device_view *view, size_t index);

@@ -22,6 +22,13 @@ struct device {
     bool healthy;   /* else it keeps its pods, and takes no more */
 };
 
+/* What its pods take of a device. */
+struct device_use {
+    int64_t memory;
+    int64_t compute;
+    int64_t users;
+};
+
 /* One container's need: the same part of each of `count` different devices. Whole compute asks for
  * a device to itself, and no compute at all for one that is not fully taken. */
 struct device_ask {

@@ -44,6 +44,7 @@ struct node_view {
     const struct node *node;
     struct resources used; /* one amount for each allocatable resource, in the same order */
     struct resources held; /* likewise; by all holds */
+    const struct device_use *devices; /* one for each of the node's; borrowed, as the node is */
     size_t pods;
     bool reserved; /* a reservation has a seat on it */
 };

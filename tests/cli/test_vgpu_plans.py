@@ -43,7 +43,14 @@ def test_a_plan_names_the_devices(berth):
 
 def test_a_pod_that_fits_only_the_sum_waits(berth):
     objects = gpu_node(), *(gpu_pod(name, memory=10000) for name in "abc")
-    assert NO_DEVICE in berth.explain("default/c", *objects)["message"]
+    explained = berth.explain("default/c", *objects)
+    assert NO_DEVICE in explained["message"]
+    assert explained["cause"] == "Fragmentation"
+    assert explained["nearestMiss"] == "more room within a shared GPU on n1"
+
+
+def test_a_pod_that_is_larger_than_any_device_never_fits(berth):
+    assert berth.explain("default/p", gpu_node(), gpu_pod(memory=20000))["cause"] == "NeverFits"
 
 
 def test_a_workload_asks_by_a_percentage_that_no_node_offers(berth):

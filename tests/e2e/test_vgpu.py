@@ -58,6 +58,9 @@ def test_pods_share_devices_and_a_restart_recovers_them(cluster, plugin, start_b
         assert start_next(plugin) == name
     assert sorted(plugin.memory_in_use().values()) == [10000, 12000]
 
+    shown = json.loads(first.get("/api/v1/nodes/n1")[1])["gpus"]
+    assert {gpu["id"]: gpu["usedMemory"] for gpu in shown} == plugin.memory_in_use()
+
     cluster.create(vgpu_pod("wide", 8000))
     assert cluster.wait_unschedulable("wide", NO_DEVICE)["reason"] == "Unschedulable"
     first.finish()

@@ -40,6 +40,26 @@ void api_nodes(const struct site *site, const struct request *request, struct ht
         list_serve(site, request, reply, (struct list_source){write_nodes, .filter = label});
 }
 
+static void write_devices(struct json_writer *json, const struct node_view *view)
+{
+    json_begin_array(json, "gpus");
+    for (size_t i = 0; i < view->node->devices.count; i++) {
+        const struct device *device = &view->node->devices.items[i];
+
+        json_begin_object(json, NULL);
+        json_string(json, "id", device->id);
+        json_string(json, "model", device->model);
+        json_bool(json, "healthy", device->healthy);
+        json_integer(json, "memory", device->memory);
+        json_integer(json, "usedMemory", view->devices[i].memory);
+        json_integer(json, "usedCores", view->devices[i].compute * 100 / WHOLE_DEVICE);
+        json_integer(json, "slots", device->slots);
+        json_integer(json, "usedSlots", view->devices[i].users);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
 void api_node(const struct site *site, const struct request *request, struct http_reply *reply)
 {
     const char *name = request_parameter(request, "name");
@@ -57,6 +77,7 @@ void api_node(const struct site *site, const struct request *request, struct htt
     VECTOR_EACH (label, &view.node->labels)
         json_string(&json, label->key, label->value);
     json_end_object(&json);
+    write_devices(&json, &view);
     api_write_node_pods(&json, "podList", site->engine, name, &reply->arena);
     api_end(&json);
 }

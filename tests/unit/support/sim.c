@@ -4,7 +4,9 @@
 #include "codec/time.h"
 #include "dialect/berth/start_mark.h"
 #include "dialect/config.h"
+#include "dialect/volcano/vgpu.h"
 
+#define GRANTS_KEY "volcano.sh/vgpu-ids-new"
 /* 2026-01-01T00:00:00Z */
 #define SIM_EPOCH SECONDS(1767225600)
 
@@ -13,6 +15,7 @@ struct outcome {
     const char *reason;
     const char *message;
     const char *mark;
+    const char *grants;
     const char *eviction;
     const char *claimant;
 };
@@ -251,6 +254,9 @@ void sim_confirm_bind(struct sim *sim, const char *pod)
     const char *uid = sim_get_pod(sim, pod)->object.uid;
 
     sim_send(sim, (struct event){EVENT_BIND_DONE, .pod_uid = uid});
+    if (outcome_of(sim, pod)->grants)
+        sim_patch(sim, "Pod", pod, "metadata: {annotations: {" GRANTS_KEY ": '%s'}}",
+                  outcome_of(sim, pod)->grants);
     sim_patch(sim, "Pod", pod, "{spec: {nodeName: %s}, metadata: {annotations: {%s}}}",
               outcome_of(sim, pod)->sent_to, or_empty(outcome_of(sim, pod)->mark));
 }
@@ -280,6 +286,13 @@ static void note_bind(struct sim *sim, const char *pod, const struct effect *eff
     if (effect->mark)
         outcome->mark =
             sim_format(sim, START_MARK_KEY ": '%s'", start_mark_format(effect->mark, mark));
+    if (effect->grants) {
+        struct text grants = {0};
+
+        vgpu_format_assignment(&grants, effect->pod->shape->devices, effect->grants);
+        outcome->grants = arena_copy(&sim->arena, text_string(&grants));
+        text_free(&grants);
+    }
     sim->binds++;
 }
 
@@ -407,6 +420,14 @@ const char *sim_node_of(const struct sim *sim, const char *pod)
     atom bound_to = sim_get_pod(sim, pod)->node_name;
 
     return or_empty(bound_to || !outcome ? bound_to : outcome->sent_to);
+}
+
+const char *sim_grants(struct sim *sim, const char *pod)
+{
+    const struct value *tree = store_find(&sim->store, "Pod", pod)->tree;
+    const struct value *grants = value_get(value_at(tree, "metadata.annotations"), GRANTS_KEY);
+
+    return grants ? arena_copy(&sim->arena, grants->text) : "";
 }
 
 const char *sim_reason(const struct sim *sim, const char *pod)

@@ -98,6 +98,8 @@ void sim_fail_eviction(struct sim *sim, const char *pod);
 const struct pod *sim_get_pod(const struct sim *sim, const char *name);
 /* Where the pod is bound or is being bound; "" if nowhere. */
 const char *sim_node_of(const struct sim *sim, const char *pod);
+/* The devices that its Binding gave it, as the device plugin reads them; "" if none. */
+const char *sim_grants(struct sim *sim, const char *pod);
 /* What the pod was last told; "" if nothing. */
 const char *sim_reason(const struct sim *sim, const char *pod);
 const char *sim_message(const struct sim *sim, const char *pod);
