@@ -23,7 +23,8 @@ LIVE_ROWS: dict[str, Row] = {
     "burst": burst.run,
 }
 OFFLINE_ROWS: dict[str, Row] = {
-    "plan-jobs": RateRow(batch.in_jobs, engine_target=1500, process_target=100),
+    "plan-jobs": RateRow(batch.in_one_queue, engine_target=1500, process_target=100),
+    "plan-queues": RateRow(batch.in_many_queues, engine_target=1500, process_target=100),
     "plan-sizes": RateRow(batch.all_different, engine_target=100),
     "plan-affinity": RateRow(batch.kept_apart, engine_target=100),
     "plan-scale": scale.run,

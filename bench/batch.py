@@ -47,6 +47,7 @@ TOLERATIONS = [
 @dataclass(frozen=True)
 class Job:
     number: int
+    queue: int
     uid: str
     image: int
     indexed: bool
@@ -79,7 +80,7 @@ def _template(job: Job, apart: bool) -> str:
     labels["app.kubernetes.io/name"] = f"work-{job.image}"
     if job.indexed:
         labels[COMPLETION_INDEX] = "%(index)d"
-    namespace = f"team-{job.number % QUEUES}"
+    namespace = f"team-{job.queue}"
     made = pod(f"{name}-%(index)d", "%(cpu)dm", "%(memory)dMi", namespace=namespace, labels=labels)
     owner: Object = {"apiVersion": "batch/v1", "kind": "Job", "name": name, "uid": job.uid}
     made["metadata"].update(
@@ -102,13 +103,16 @@ def _pods(job: Job, apart: bool) -> Iterator[str]:
 class Batch:
     """The same arguments give the same objects, and more pods only add jobs."""
 
-    def __init__(self, node_count: int, sizes: Sequence[Size], apart: bool = False) -> None:
+    def __init__(
+        self, node_count: int, sizes: Sequence[Size], apart: bool = False, queues: int = QUEUES
+    ) -> None:
         self._node_types = random.Random(1).choices(NODE_TYPES, k=node_count)
         self._apart = apart
         dice = random.Random(2)
         self._jobs = [
             Job(
                 number=first // PODS_IN_JOB,
+                queue=first // PODS_IN_JOB % queues,
                 uid=str(uuid.UUID(int=dice.getrandbits(128), version=4)),
                 image=dice.randrange(IMAGES),
                 indexed=dice.random() < INDEXED_SHARE,
@@ -163,10 +167,16 @@ def _sizes_by_job(count: int) -> list[Size]:
 
 
 def jobs_onto(node_count: int, pod_count: int) -> Workload:
-    return Batch(node_count, _sizes_by_job(pod_count)).workload(f"in jobs of {PODS_IN_JOB}")
+    batch = Batch(node_count, _sizes_by_job(pod_count))
+    return batch.workload(f"in jobs of {PODS_IN_JOB} and {QUEUES} queues")
 
 
-def in_jobs(options: Options) -> Workload:
+def in_one_queue(options: Options) -> Workload:
+    batch = Batch(options.nodes, _sizes_by_job(PODS_FOR_EACH_NODE * options.nodes), queues=1)
+    return batch.workload(f"in jobs of {PODS_IN_JOB} and one queue")
+
+
+def in_many_queues(options: Options) -> Workload:
     return jobs_onto(options.nodes, PODS_FOR_EACH_NODE * options.nodes)
 
 
