@@ -15,13 +15,27 @@ static void set_used(struct column *column, int node, int64_t used)
     column->room[node] = saturating_add(column->allocatable[node] - used, -column->held[node]);
 }
 
+/* Far from saturation the room moves in step, which spares reading the other two arrays. */
+static void change_used(struct column *column, int node, int64_t change)
+{
+    int64_t before = column->used[node];
+    int64_t after = saturating_add(before, change);
+
+    if (MAX(before, after) > INT64_MAX / 4) {
+        set_used(column, node, after);
+        return;
+    }
+    column->used[node] = after;
+    column->room[node] -= change;
+}
+
 static void add_usage(struct cluster *cluster, int node, const struct shape *shape)
 {
     VECTOR_EACH (amount, &shape->request) {
         struct column *column = cluster_column(cluster, amount->name);
 
         if (column)
-            set_used(column, node, saturating_add(column->used[node], amount->value));
+            change_used(column, node, amount->value);
     }
     cluster->scored_cpu[node] = saturating_add(cluster->scored_cpu[node], shape->scored_placed.cpu);
     cluster->scored_memory[node] =
@@ -38,7 +52,7 @@ static bool subtract_usage(struct cluster *cluster, int node, const struct shape
 
         if (column) {
             exact = exact && column->used[node] < INT64_MAX;
-            set_used(column, node, column->used[node] - amount->value);
+            change_used(column, node, -amount->value);
         }
     }
     cluster->scored_cpu[node] -= shape->scored_placed.cpu;
