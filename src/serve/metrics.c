@@ -129,12 +129,13 @@ static void write_process(struct text *out)
     fclose(statm);
 }
 
-void serve_metrics(const struct site *site, struct http_reply *reply)
+void serve_metrics(const struct site *site, const struct request *request, struct http_reply *reply)
 {
     static const struct activity no_activity;
     const struct activity *activity = site->activity ? site->activity : &no_activity;
     struct text *out = &reply->body;
 
+    (void)request;
     reply->content_type = PROMETHEUS_CONTENT_TYPE;
     write_status(site->status ? site->status : &(struct run_status){0},
                  site->is_ready(site->context), out);

@@ -3,7 +3,8 @@
 
 #include "serve/routes.h"
 
-void serve_metrics(const struct site *site, struct http_reply *reply);
+void serve_metrics(const struct site *site, const struct request *request,
+                   struct http_reply *reply);
 
 /* The part that tells of nodes, pods and queues. */
 void metrics_write_cluster(const struct engine *engine, millis now, struct text *out);

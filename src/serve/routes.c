@@ -10,14 +10,7 @@
 #include "serve/page.h"
 #include "serve/ws/routes.h"
 
-static void route_metrics(const struct site *site, const struct request *request,
-                          struct http_reply *reply)
-{
-    (void)request;
-    serve_metrics(site, reply);
-}
-
-static const struct route metrics_routes[] = {{"/metrics", route_metrics, .open = true}, {0}};
+static const struct route metrics_routes[] = {{"/metrics", serve_metrics, .open = true}, {0}};
 
 static const struct route *const tables[] = {
     health_routes, event_routes, ws_routes, metrics_routes, api_routes, explain_routes, page_routes,

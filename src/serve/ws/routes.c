@@ -41,13 +41,6 @@ static void serve_totals(const struct site *site, const struct request *request,
     ws_add_totals(answer_begin(site, reply), NULL, string_ends_with(request->path, "containers"));
 }
 
-static void route_metrics(const struct site *site, const struct request *request,
-                          struct http_reply *reply)
-{
-    (void)request;
-    serve_metrics(site, reply);
-}
-
 /* As YuniKorn's, it answers 200 either way. */
 static void write_health(struct http_reply *reply, const char *fault)
 {
@@ -127,7 +120,7 @@ const struct route ws_routes[] = {
     {"/ws/v1/history/containers", .serve = serve_totals},
     {"/ws/v1/events/batch", .serve = ws_serve_event_batch},
     {"/ws/v1/events/stream", .serve = ws_serve_event_stream},
-    {"/ws/v1/metrics", route_metrics, .open = true},
+    {"/ws/v1/metrics", serve_metrics, .open = true},
     {"/ws/v1/scheduler/healthcheck", serve_health, .open = true},
     {"/ws/v1/scheduler/node-utilizations", .serve = ws_serve_utilizations},
     {PARTITION "/placementrules", .serve = ws_serve_rules},
