@@ -1,13 +1,8 @@
 #include "serve/events.h"
 
 #include "codec/time.h"
-#include "serve/answer.h"
+#include "serve/api/list.h"
 #include "serve/history.h"
-
-enum {
-    DEFAULT_LIMIT = 500,
-    HIGHEST_LIMIT = 5000,
-};
 
 static const char *const type_names[HAPPENING_KIND_COUNT] = {
     [HAPPENED_POD_ADDED] = "Submitted",
@@ -84,7 +79,7 @@ static void serve_events(const struct site *site, const struct request *request,
     const char *after_text = request_query(request, "after");
     const char *limit_text = request_query(request, "limit");
     int64_t last = (int64_t)history_last(site->history);
-    int64_t limit = DEFAULT_LIMIT;
+    int64_t limit = LIST_DEFAULT_LIMIT;
     int64_t after = INT64_MAX;
 
     if (limit_text && (!parse_whole_number(limit_text, &limit) || limit < 1)) {
@@ -95,15 +90,13 @@ static void serve_events(const struct site *site, const struct request *request,
         reply_error(reply, 400, "after must be an event's id, or 0");
         return;
     }
-    limit = MIN(limit, (int64_t)HIGHEST_LIMIT);
+    limit = MIN(limit, (int64_t)LIST_HIGHEST_LIMIT);
     /* An id that is yet to come is from before a restart. */
     if (after > last)
         after = MAX(last - limit, (int64_t)0);
 
-    struct answer *answer = answer_begin(site, reply);
+    struct answer *answer = list_begin(site, reply);
 
-    answer_begin_object(answer, NULL);
-    answer_begin_array(answer, "items");
     *ANSWER_ADD(answer, write_next, struct event_walk) =
         (struct event_walk){(uint64_t)after, limit};
 }

@@ -4,20 +4,18 @@
 
 /* After this many a page is left short, or its total unknown. */
 enum {
-    MOST_SLICES = LIST_HIGHEST_LIMIT / LIST_ITEMS_PER_SLICE
+    MOST_STEPS = LIST_HIGHEST_LIMIT / LIST_ITEMS_PER_STEP
 };
 
 struct listing {
-    const struct engine *engine;
     struct list_source source;
-    struct json_writer json;
     struct page page;
     uint64_t wanted;
-    size_t slices;
+    size_t steps;
 
     struct page counting;
     size_t counted;
-    size_t counting_slices;
+    size_t counting_steps;
 };
 
 void list_write_end(struct json_writer *json, const struct page *page)
@@ -32,60 +30,62 @@ void list_write_end(struct json_writer *json, const struct page *page)
 
 static bool wants_items(const struct listing *listing)
 {
-    return listing->wanted && !listing->page.done && listing->slices < MOST_SLICES;
+    return listing->wanted && !listing->page.done && listing->steps < MOST_STEPS;
 }
 
 static bool wants_total(const struct listing *listing)
 {
-    return listing->page.total == TOTAL_UNKNOWN && listing->counting_slices < MOST_SLICES;
+    return listing->page.total == TOTAL_UNKNOWN && listing->counting_steps < MOST_STEPS;
 }
 
-static void write_items(struct listing *listing)
+static void write_items(struct answer *answer, struct listing *listing)
 {
-    struct arena arena = {0};
+    const struct list_source *source = &listing->source;
 
-    listing->page.limit = MIN(listing->wanted, (uint64_t)LIST_ITEMS_PER_SLICE);
-    listing->wanted -= listing->source.write(&listing->json, listing->engine,
-                                             listing->source.filter, &listing->page, &arena);
-    listing->slices++;
-    arena_free(&arena);
+    listing->page.limit = MIN(listing->wanted, (uint64_t)LIST_ITEMS_PER_STEP);
+    listing->wanted -= source->write(&answer->json, answer->site->engine, source->filter,
+                                     &listing->page, &answer->scratch);
+    listing->steps++;
 }
 
-static void count_items(struct listing *listing)
+static void count_items(const struct engine *engine, struct listing *listing)
 {
-    listing->counted +=
-        listing->source.count(listing->engine, listing->source.filter, &listing->counting);
-    listing->counting_slices++;
+    listing->counted += listing->source.count(engine, listing->source.filter, &listing->counting);
+    listing->counting_steps++;
     if (listing->counting.done)
         listing->page.total = listing->counted;
 }
 
-static enum slice_result make_slice(void *state, struct http_reply *reply)
+static bool continue_listing(struct answer *answer, void *state)
 {
     struct listing *listing = state;
 
-    (void)reply;
     if (wants_items(listing))
-        write_items(listing);
+        write_items(answer, listing);
     else
-        count_items(listing);
+        count_items(answer->site->engine, listing);
     if (wants_items(listing) || wants_total(listing))
-        return SLICE_MORE;
-    list_write_end(&listing->json, &listing->page);
-    api_end(&listing->json);
-    return SLICE_LAST;
+        return false;
+    list_write_end(&answer->json, &listing->page);
+    json_end_object(&answer->json);
+    return true;
+}
+
+struct answer *list_begin(const struct site *site, struct http_reply *reply)
+{
+    struct answer *answer = answer_begin(site, reply);
+
+    json_begin_object(&answer->json, NULL);
+    json_begin_array(&answer->json, "items");
+    return answer;
 }
 
 void list_serve(const struct site *site, const struct request *request, struct http_reply *reply,
                 struct list_source source)
 {
-    struct listing *listing = arena_new(&reply->arena, struct listing);
+    struct listing listing = {source, .wanted = LIST_DEFAULT_LIMIT};
 
-    *listing = (struct listing){site->engine, source, .wanted = LIST_DEFAULT_LIMIT};
-    if (!query_number(request, "limit", LIST_HIGHEST_LIMIT, &listing->wanted, reply) ||
-        !query_number(request, "cursor", INT64_MAX, &listing->page.cursor, reply))
-        return;
-    listing->json = api_begin(reply);
-    json_begin_array(&listing->json, "items");
-    reply_in_slices(reply, make_slice, listing);
+    if (query_number(request, "limit", LIST_HIGHEST_LIMIT, &listing.wanted, reply) &&
+        query_number(request, "cursor", INT64_MAX, &listing.page.cursor, reply))
+        *ANSWER_ADD(list_begin(site, reply), continue_listing, struct listing) = listing;
 }

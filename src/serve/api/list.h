@@ -1,14 +1,14 @@
-/* list.h - {"items": [...], "next": CURSOR, "total": N}, written a slice at a time so that no limit
+/* list.h - {"items": [...], "next": CURSOR, "total": N}, written a step at a time so that no limit
  * and no filter holds the loop for long. */
 #pragma once
 
+#include "serve/answer.h"
 #include "serve/api/fields.h"
-#include "serve/routes.h"
 
 enum {
     LIST_DEFAULT_LIMIT = 500,
     LIST_HIGHEST_LIMIT = 5000,
-    LIST_ITEMS_PER_SLICE = 250,
+    LIST_ITEMS_PER_STEP = 250,
 };
 
 /* The filter is the route's own, and lives in the reply's arena. */
@@ -24,5 +24,8 @@ struct list_source {
 /* Reads `limit` and `cursor`, and answers. */
 void list_serve(const struct site *site, const struct request *request, struct http_reply *reply,
                 struct list_source source);
+
+/* For a list with a cursor of its own: opens the answer's object and its array of items. */
+struct answer *list_begin(const struct site *site, struct http_reply *reply);
 /* Ends the array of items, and writes the two members that follow it. */
 void list_write_end(struct json_writer *json, const struct page *page);

@@ -43,7 +43,7 @@ static size_t write_pods(struct json_writer *json, const struct engine *engine, 
 void api_write_node_pods(struct json_writer *json, const char *key, const struct engine *engine,
                          const char *node, struct arena *arena)
 {
-    struct page page = {.limit = LIST_ITEMS_PER_SLICE};
+    struct page page = {.limit = LIST_ITEMS_PER_STEP};
 
     json_begin_object(json, key);
     json_begin_array(json, "items");

@@ -5,7 +5,6 @@
 
 /* A copy, since sums up the tree must come from one moment. */
 struct queue_listing {
-    struct json_writer json;
     struct queue_views queues;
     size_t next;
     size_t end;
@@ -31,23 +30,22 @@ static void write_queue(struct json_writer *json, const struct queue_view *queue
     json_end_object(json);
 }
 
-static enum slice_result make_slice(void *state, struct http_reply *reply)
+static bool write_next(struct answer *answer, void *state)
 {
     struct queue_listing *listing = state;
     const struct queue_views *queues = &listing->queues;
-    struct json_writer *json = &listing->json;
-    size_t end = MIN(listing->end, listing->next + LIST_ITEMS_PER_SLICE);
+    struct json_writer *json = &answer->json;
+    size_t end = listing->end;
 
-    (void)reply;
-    while (listing->next < end)
+    if (listing->next < end) {
         write_queue(json, &queues->items[listing->next++]);
-    if (end < listing->end)
-        return SLICE_MORE;
+        return false;
+    }
     json_end_array(json);
     json_string(json, "next", end < queues->count ? queues->items[end - 1].path : NULL);
     json_integer(json, "total", (int64_t)queues->count);
-    api_end(json);
-    return SLICE_LAST;
+    json_end_object(json);
+    return true;
 }
 
 /* In the tree's order a dot, which ends a name, comes before any character of a name. */
@@ -64,11 +62,30 @@ static bool comes_after(const char *path, const char *other)
     return (unsigned char)*path > (unsigned char)*other;
 }
 
+/* The cursor may be NULL. */
+static struct queue_listing copy_page(const struct engine *engine, const char *cursor,
+                                      uint64_t limit, struct arena *arena)
+{
+    struct queue_listing listing = {0};
+    struct queue_views *queues = &listing.queues;
+
+    engine_view_queues(engine, arena, queues);
+    while (cursor && listing.next < queues->count &&
+           !comes_after(queues->items[listing.next].path, cursor))
+        listing.next++;
+    listing.end = MIN(listing.next + limit, queues->count);
+    for (size_t i = listing.next; i < listing.end; i++) {
+        struct queue_settings *settings = arena_new(arena, struct queue_settings);
+
+        *settings = queue_settings_copy(arena, queues->items[i].settings);
+        queues->items[i].settings = settings;
+    }
+    return listing;
+}
+
 void api_queues(const struct site *site, const struct request *request, struct http_reply *reply)
 {
     static const char *const known[] = {"limit", "cursor", NULL};
-    struct queue_listing *listing = arena_new(&reply->arena, struct queue_listing);
-    struct queue_views *queues = &listing->queues;
     const char *cursor = query_text(request, "cursor");
     uint64_t limit = LIST_DEFAULT_LIMIT;
 
@@ -79,18 +96,9 @@ void api_queues(const struct site *site, const struct request *request, struct h
         reply_error(reply, 400, "cursor must be one that berth gave, not \"%s\"", cursor);
         return;
     }
-    engine_view_queues(site->engine, &reply->arena, queues);
-    while (cursor && listing->next < queues->count &&
-           !comes_after(queues->items[listing->next].path, cursor))
-        listing->next++;
-    listing->end = MIN(listing->next + limit, queues->count);
-    for (size_t i = listing->next; i < listing->end; i++) {
-        struct queue_settings *settings = arena_new(&reply->arena, struct queue_settings);
 
-        *settings = queue_settings_copy(&reply->arena, queues->items[i].settings);
-        queues->items[i].settings = settings;
-    }
-    listing->json = api_begin(reply);
-    json_begin_array(&listing->json, "items");
-    reply_in_slices(reply, make_slice, listing);
+    struct answer *answer = list_begin(site, reply);
+
+    *ANSWER_ADD(answer, write_next, struct queue_listing) =
+        copy_page(site->engine, cursor, limit, &reply->arena);
 }
