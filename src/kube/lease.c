@@ -2,20 +2,9 @@
 
 #include "base/log.h"
 #include "codec/json.h"
-#include "codec/json_writer.h"
-#include "codec/time.h"
 #include "net/backoff.h"
 
-#define API_VERSION "coordination.k8s.io/v1"
-#define LABEL_KEY "app.kubernetes.io/managed-by"
-#define LABEL_VALUE "berth"
-#define OWN_PREFIX "berth.dev/"
 #define WARNING_INTERVAL SECONDS(10)
-
-struct annotation {
-    char *key;
-    char *value; /* may be NULL */
-};
 
 struct lease {
     struct kube_client *client;
@@ -23,7 +12,7 @@ struct lease {
     struct arena strings;
     const char *collection;
     const char *path;
-    VECTOR(struct annotation) annotations;
+    struct lease_annotations annotations;
 
     struct arena seen;
     const struct value *object; /* as last seen; NULL if there was none */
@@ -54,86 +43,9 @@ static millis now_of(const struct lease *lease)
     return loop_now(kube_client_loop(lease->client));
 }
 
-static int64_t number_at(const struct value *object, const char *path)
-{
-    const char *text = value_text_at(object, path);
-    int64_t number = 0;
-
-    return text && parse_whole_number(text, &number) ? MIN(MAX(number, 0), INT32_MAX - 1) : 0;
-}
-
-struct lease_record lease_record_of(const struct value *object)
-{
-    const char *holder = value_text_at(object, "spec.holderIdentity");
-
-    return (struct lease_record){
-        .name = value_text_at(object, "metadata.name"),
-        .version = value_text_at(object, "metadata.resourceVersion"),
-        .holder = holder && *holder ? holder : NULL,
-        .duration = SECONDS(number_at(object, "spec.leaseDurationSeconds")),
-        .annotations = value_at(object, "metadata.annotations"),
-    };
-}
-
 static bool names_me(const struct lease *lease)
 {
     return string_equal(lease_record_of(lease->object).holder, lease->options.identity);
-}
-
-static void write_metadata(const struct lease *lease, struct json_writer *json)
-{
-    static const char *const rewritten[] = {"name", "labels", "annotations", "managedFields", NULL};
-    const struct value *metadata = value_get(lease->object, "metadata");
-
-    json_begin_object(json, "metadata");
-    json_string(json, "name", lease->options.name);
-    VALUE_EACH (member, metadata) {
-        if (!string_listed(member->key, rewritten))
-            json_value(json, member->key, member);
-    }
-    json_begin_object(json, "labels");
-    json_string(json, LABEL_KEY, LABEL_VALUE);
-    VALUE_EACH (label, value_get(metadata, "labels")) {
-        if (!string_equal(label->key, LABEL_KEY))
-            json_value(json, label->key, label);
-    }
-    json_end_object(json);
-    json_begin_object(json, "annotations");
-    VALUE_EACH (annotation, value_get(metadata, "annotations")) {
-        if (!string_starts_with(annotation->key, OWN_PREFIX))
-            json_value(json, annotation->key, annotation);
-    }
-    VECTOR_EACH (annotation, &lease->annotations) {
-        if (annotation->value)
-            json_string(json, annotation->key, annotation->value);
-    }
-    json_end_object(json);
-    json_end_object(json);
-}
-
-static void write_body(const struct lease *lease, struct text *out)
-{
-    struct json_writer json = {.out = out};
-    char now[TIME_TEXT_SIZE];
-    bool releasing = lease->on_released;
-    const char *acquired = value_text_at(lease->object, "spec.acquireTime");
-
-    time_format_micro(wall_clock(), now);
-    json_begin_object(&json, NULL);
-    json_string(&json, "apiVersion", API_VERSION);
-    json_string(&json, "kind", "Lease");
-    write_metadata(lease, &json);
-    json_begin_object(&json, "spec");
-    json_string(&json, "holderIdentity", releasing ? "" : lease->options.identity);
-    json_integer(&json, "leaseDurationSeconds",
-                 releasing ? 1 : lease->options.times.duration / SECONDS(1));
-    json_string(&json, "acquireTime", names_me(lease) && acquired ? acquired : now);
-    json_string(&json, "renewTime", now);
-    json_integer(&json, "leaseTransitions",
-                 number_at(lease->object, "spec.leaseTransitions") +
-                     (lease->object && !names_me(lease)));
-    json_end_object(&json);
-    json_end_object(&json);
 }
 
 static void set_role(struct lease *lease, enum lease_role role, millis deadline)
@@ -298,10 +210,18 @@ static void on_written(void *context, const struct http_response *response)
 static void write_lease(struct lease *lease)
 {
     static const char *const headers[] = {"Content-Type: application/json", NULL};
+    const struct lease_update update = {
+        .previous = lease->object,
+        .name = lease->options.name,
+        .identity = lease->options.identity,
+        .duration = lease->options.times.duration,
+        .annotations = &lease->annotations,
+        .releasing = lease->on_released != NULL,
+    };
     struct text body = {0};
 
     lease->hurried = false;
-    write_body(lease, &body);
+    lease_update_write(&body, &update);
     ask(lease, (struct http_request){
                    .method = lease->object ? "PUT" : "POST",
                    .path = lease->object ? lease->path : lease->collection,
@@ -392,7 +312,7 @@ struct lease *lease_start(struct kube_client *client, const struct lease_options
     lease->options.namespace = arena_copy(&lease->strings, options->namespace);
     lease->options.name = arena_copy(&lease->strings, options->name);
     lease->options.identity = arena_copy(&lease->strings, options->identity);
-    text_append(&path, "/apis/" API_VERSION "/namespaces/");
+    text_append(&path, "/apis/" LEASE_API_VERSION "/namespaces/");
     url_append_escaped(&path, options->namespace);
     text_append(&path, "/leases");
     lease->collection = arena_copy(&lease->strings, path.bytes);
@@ -406,16 +326,7 @@ struct lease *lease_start(struct kube_client *client, const struct lease_options
 
 void lease_annotate(struct lease *lease, const char *key, const char *value)
 {
-    char *copy = value ? xstrdup(value) : NULL;
-
-    VECTOR_EACH (annotation, &lease->annotations) {
-        if (string_equal(annotation->key, key)) {
-            free(annotation->value);
-            annotation->value = copy;
-            return;
-        }
-    }
-    vector_push(&lease->annotations, (struct annotation){xstrdup(key), copy});
+    lease_annotations_set(&lease->annotations, key, value);
 }
 
 void lease_renew_soon(struct lease *lease)
@@ -467,20 +378,8 @@ void lease_destroy(struct lease *lease)
         return;
     stop_competing(lease);
     timer_free(lease->expiry);
-    VECTOR_EACH (annotation, &lease->annotations) {
-        free(annotation->key);
-        free(annotation->value);
-    }
-    vector_free(&lease->annotations);
+    lease_annotations_free(&lease->annotations);
     arena_free(&lease->seen);
     arena_free(&lease->strings);
     free(lease);
-}
-
-struct reflector *lease_watch_all(struct kube_client *client, struct reflector_options options)
-{
-    options.api_version = API_VERSION;
-    options.plural = "leases";
-    options.label_selector = LABEL_KEY "=" LABEL_VALUE;
-    return reflector_start(client, &options);
 }

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "kube/reflector.h"
+#include "kube/lease_object.h"
 
 struct lease;
 
@@ -53,16 +53,3 @@ bool lease_is_refused(const struct lease *lease);
 void lease_release(struct lease *lease, loop_callback on_released, void *context);
 /* Accepts NULL. */
 void lease_destroy(struct lease *lease);
-
-/* What a Lease says. It borrows from the object. */
-struct lease_record {
-    const char *name;
-    const char *version; /* changes with each renewal */
-    const char *holder;  /* NULL if it has been released */
-    millis duration;
-    const struct value *annotations; /* may be NULL */
-};
-
-struct lease_record lease_record_of(const struct value *object);
-/* Follows every Lease that a berth has held in options.namespace; set that and the callbacks. */
-struct reflector *lease_watch_all(struct kube_client *client, struct reflector_options options);
