@@ -1,19 +1,10 @@
 #include "engine/binding.h"
 
+#include "engine/awaited.h"
 #include "engine/gang_start.h"
 #include "plugins/storage.h"
 
 #define AWAITING "waiting for persistentvolumeclaim %s/%s to be bound"
-
-/* A claim that was unbound when its pods were placed. */
-struct awaited {
-    struct catalog_key key;
-    struct choice choice; /* as it was asked for */
-    size_t waiters;
-    bool node_seen; /* the claim has shown the chosen node */
-    bool bound;     /* when it was last reviewed */
-    char *failure;
-};
 
 struct waiter {
     struct task *task;
@@ -33,86 +24,7 @@ struct binding {
     struct text failure; /* empty unless it must be given up */
 };
 
-/* Awaited claims */
-
-static struct awaited *find_awaited(const struct engine *engine, const char *namespace,
-                                    const char *name)
-{
-    struct catalog_key key = {.namespace = atom_find(namespace), .name = atom_find(name)};
-
-    return map_get_bytes(&engine->bindings.awaited, &key, sizeof(key));
-}
-
-static void fail_claim(struct awaited *awaited, const char *cause)
-{
-    if (!awaited->failure)
-        awaited->failure = xstrdup(cause);
-}
-
-/* After a restart, or a release, the write may have been made already. */
-static void ask_for_claim(const struct engine *engine, const struct pod *pod,
-                          const struct claim *claim, struct choice choice, struct effects *out)
-{
-    const struct volume *volume =
-        catalog_get(&engine->world.catalog, OBJECT_VOLUME, NULL, choice.volume);
-    struct effect effect = {EFFECT_BIND_CLAIM, pod, .claim = claim, .volume = volume};
-
-    effect.node = arena_copy(&out->arena, choice.node);
-    if (volume ? !volume->claim.name : choice.node && !claim->selected_node)
-        vector_push(&out->list, effect);
-}
-
-static struct awaited *await_claim(struct engine *engine, const struct pod *pod,
-                                   const struct claim *claim, struct effects *out)
-{
-    const struct object *object = &claim->object;
-    struct awaited *awaited = find_awaited(engine, object->namespace, object->name);
-
-    if (!awaited) {
-        const struct choice *choice = storage_choice(engine->world.storage, claim);
-
-        awaited = xcalloc(1, sizeof(*awaited));
-        awaited->key = (struct catalog_key){.namespace = atom_retain(object->namespace),
-                                            .name = atom_intern(object->name)};
-        if (choice)
-            awaited->choice =
-                (struct choice){atom_retain(choice->volume), atom_retain(choice->node)};
-        awaited->node_seen = claim->selected_node != NULL;
-        map_put_bytes(&engine->bindings.awaited, &awaited->key, sizeof(awaited->key), awaited);
-        ask_for_claim(engine, pod, claim, awaited->choice, out);
-    }
-    awaited->waiters++;
-    return awaited;
-}
-
-static void stop_awaiting(struct engine *engine, struct awaited *awaited)
-{
-    if (--awaited->waiters)
-        return;
-    map_remove_bytes(&engine->bindings.awaited, &awaited->key, sizeof(awaited->key));
-    atom_release(awaited->key.namespace);
-    atom_release(awaited->key.name);
-    atom_release(awaited->choice.volume);
-    atom_release(awaited->choice.node);
-    free(awaited->failure);
-    free(awaited);
-}
-
-/* Looks at every version of a claim, since a provisioner may give up between two steps. */
-static void follow_claim(struct awaited *awaited, const struct object *before,
-                         const struct claim *claim)
-{
-    if (!claim || !string_equal(before->uid, claim->object.uid))
-        fail_claim(awaited, "it was deleted");
-    else if (claim->bound)
-        return;
-    else if (claim->selected_node && claim->selected_node != awaited->choice.node)
-        fail_claim(awaited, "another node was selected for it");
-    else if (claim->selected_node)
-        awaited->node_seen = true;
-    else if (awaited->node_seen)
-        fail_claim(awaited, "its provisioner gave up on the selected node");
-}
+/* Claims */
 
 static void object_changed(void *context, const struct object *before, const struct object *after)
 {
@@ -126,10 +38,10 @@ static void object_changed(void *context, const struct object *before, const str
     if (kind != OBJECT_CLAIM || !before)
         return;
 
-    struct awaited *awaited = find_awaited(engine, before->namespace, before->name);
+    struct awaited *awaited = awaited_find(engine, before->namespace, before->name);
 
     if (awaited)
-        follow_claim(awaited, before, (const struct claim *)after);
+        awaited_follow(awaited, before, (const struct claim *)after);
 }
 
 void bindings_init(struct engine *engine)
@@ -140,10 +52,10 @@ void bindings_init(struct engine *engine)
 
 void bindings_claim_failed(struct engine *engine, const struct event *event)
 {
-    struct awaited *awaited = find_awaited(engine, event->claim_namespace, event->claim_name);
+    struct awaited *awaited = awaited_find(engine, event->claim_namespace, event->claim_name);
 
     if (awaited) {
-        fail_claim(awaited, event->message);
+        awaited_fail(awaited, event->message);
         engine->bindings.stale = true;
     }
 }
@@ -153,7 +65,7 @@ void bindings_claim_failed(struct engine *engine, const struct event *event)
 static void dismiss(struct engine *engine, struct waiter *member)
 {
     VECTOR_EACH (awaited, &member->claims)
-        stop_awaiting(engine, *awaited);
+        awaited_release(engine, *awaited);
     vector_free(&member->claims);
     member->task->binding = NULL;
 }
@@ -215,32 +127,6 @@ void binding_leave(struct engine *engine, struct task *task)
 
 /* Reviewing */
 
-/* Why the claim won't serve a pod on this node, or NULL. Notes whether it does already. */
-static const char *review_claim(const struct catalog *catalog, struct awaited *awaited,
-                                const struct node *node)
-{
-    const struct claim *claim =
-        catalog_get(catalog, OBJECT_CLAIM, awaited->key.namespace, awaited->key.name);
-
-    if (!claim || (awaited->failure && !claim->bound))
-        return awaited->failure;
-
-    atom name = claim->bound ? claim->spec.volume_name : awaited->choice.volume;
-    const struct volume *volume = catalog_get(catalog, OBJECT_VOLUME, NULL, name);
-
-    /* The watch of volumes may lag behind that of claims. */
-    awaited->bound = claim->bound && volume;
-    if (awaited->bound && !node_is_selected(node, &volume->affinity))
-        return "it was bound to a volume that the pod's node can't reach";
-    if (claim->bound || !name)
-        return NULL;
-    if (!volume)
-        return "the volume chosen for it was deleted";
-    if (volume->claim.name && !volume_is_kept_for(volume, claim))
-        return "the volume chosen for it went to another claim";
-    return NULL;
-}
-
 static void give_up_on_claim(struct binding *binding, const struct awaited *awaited,
                              const char *cause)
 {
@@ -263,7 +149,7 @@ static void review_member(const struct engine *engine, struct binding *binding,
         return;
     }
     VECTOR_EACH (awaited, &member->claims) {
-        const char *cause = review_claim(&engine->world.catalog, *awaited, site->node);
+        const char *cause = awaited_review(&engine->world.catalog, *awaited, site->node);
 
         if (cause)
             give_up_on_claim(binding, *awaited, cause);
@@ -430,7 +316,7 @@ static void join(struct engine *engine, struct binding *binding, struct task *ta
     const struct claim *claim;
 
     for (size_t index = 0; (claim = next_unbound(engine, task, &index));)
-        vector_push(&member.claims, await_claim(engine, task->pod, claim, out));
+        vector_push(&member.claims, awaited_acquire(engine, task->pod, claim, out));
     task->binding = binding;
     vector_push(&binding->members, member);
     if (!list_holds(&engine->bindings.grown, &binding->in_grown))
