@@ -74,8 +74,10 @@ static struct baton *find_baton(const struct engine *engine, atom queue)
 
 static bool goes_before(int64_t ticket, const struct shard *instance, const struct rivals *rivals)
 {
-    if (!rivals->next || ticket != rivals->next_ticket)
-        return !rivals->next || ticket < rivals->next_ticket;
+    if (!rivals->next)
+        return true;
+    if (ticket != rivals->next_ticket)
+        return ticket < rivals->next_ticket;
     return strcmp(instance->name, rivals->next->name) < 0;
 }
 
@@ -103,8 +105,10 @@ void batons_read_lineup(struct engine *engine)
     map_free(&shards->batons.rivals);
     arena_reset(&shards->batons.rivals_arena);
     VECTOR_EACH (member, &shards->members) {
-        for (size_t i = 0; *member != shards->self && i < (*member)->bulletin.batons.count; i++)
-            note_request(&shards->batons, *member, &(*member)->bulletin.batons.items[i]);
+        if (*member == shards->self)
+            continue;
+        VECTOR_EACH (request, &(*member)->bulletin.batons)
+            note_request(&shards->batons, *member, request);
     }
 }
 
@@ -135,13 +139,19 @@ static void wake_lanes(struct engine *engine, struct baton *baton)
         lane_set_state(&engine->lanes, lane, LANE_AWAKE);
 }
 
-/* Sees that the batons are reviewed at that time, unless it has come already. */
-static bool has_come(struct engine *engine, millis due)
+/* Sees that the batons are reviewed by then, if that is still to come. */
+static void review_by(struct engine *engine, millis due)
 {
     struct timer *review = &engine->shards->batons.review;
 
     if (due > engine->now && (!timer_is_set(review) || due < review->due))
         timer_set(&engine->timers, review, due, timer_only_wakes);
+}
+
+/* If it has not, the batons are reviewed again when it does. */
+static bool has_come(struct engine *engine, millis due)
+{
+    review_by(engine, due);
     return due <= engine->now;
 }
 
@@ -236,14 +246,14 @@ static bool review_granted(struct engine *engine, struct baton *baton)
 {
     if (proof_has_come_back(engine, baton)) {
         set_state(engine, baton, BATON_HELD);
-        has_come(engine, engine->now + TURN);
+        review_by(engine, engine->now + TURN);
         return false;
     }
     if (rivals_for(engine, baton)->next && has_come(engine, baton->since + PROOF_PATIENCE))
         return true;
     if (baton->lanes.count && has_come(engine, baton->proved_at + PROOF_RETRY)) {
         wake_lanes(engine, baton);
-        has_come(engine, engine->now + TURN);
+        review_by(engine, engine->now + TURN);
         return false;
     }
     return !baton->lanes.count && has_come(engine, baton->wanted_at + TURN);
@@ -258,14 +268,15 @@ static bool review_closing(struct engine *engine, struct baton *baton)
     if (!has_come(engine, baton->checked_at + CLOSING_POLL))
         return false;
     baton->checked_at = engine->now;
-    has_come(engine, engine->now + CLOSING_POLL);
+    review_by(engine, engine->now + CLOSING_POLL);
     return !has_unseen_spending(engine, baton);
 }
 
 static bool review_held(struct engine *engine, struct baton *baton)
 {
-    if (!has_come(engine, rivals_for(engine, baton)->next ? baton->since + TURN
-                                                          : baton->wanted_at + IDLE_TIME))
+    bool is_contested = rivals_for(engine, baton)->next != NULL;
+
+    if (!has_come(engine, is_contested ? baton->since + TURN : baton->wanted_at + IDLE_TIME))
         return false;
     set_state(engine, baton, BATON_CLOSING);
     return review_closing(engine, baton);
@@ -282,7 +293,7 @@ static bool should_let_go(struct engine *engine, struct baton *baton)
             return false;
         set_state(engine, baton,
                   rivals_for(engine, baton)->holding ? BATON_AWAITED : BATON_GRANTED);
-        has_come(engine, engine->now + TURN);
+        review_by(engine, engine->now + TURN);
         return false;
     case BATON_GRANTED:
         return review_granted(engine, baton);
@@ -389,14 +400,15 @@ void baton_await(struct engine *engine, struct unit *unit, struct effects *out)
         baton->proved_at = engine->now;
     }
     put_to_sleep(engine, baton, unit->lane);
-    has_come(engine, engine->now + CLOSING_POLL);
+    review_by(engine, engine->now + CLOSING_POLL);
 }
 
 bool baton_diagnose(const struct engine *engine, const struct unit *unit, struct diagnosis *out)
 {
-    const struct baton *baton = engine->shards && unit->lane && unit->lane->awaited_quota
-                                    ? find_baton(engine, baton_queue(unit_job(unit)))
-                                    : NULL;
+    if (!engine->shards || !unit->lane || !unit->lane->awaited_quota)
+        return false;
+
+    const struct baton *baton = find_baton(engine, baton_queue(unit_job(unit)));
 
     if (!baton || unit->lane->awaited_quota != &baton->lanes)
         return false;
