@@ -1,1 +1,1 @@
-"""berth against the real kube-scheduler, on seeded random clusters. See docs/development.md."""
+"""berth against the real kube-scheduler, on seeded random clusters. See docs/testing.md."""

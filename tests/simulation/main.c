@@ -1,4 +1,4 @@
-/* simulate - plays seeded histories against the engine. docs/development.md describes it. */
+/* simulate - plays seeded histories against the engine. docs/testing.md describes it. */
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
