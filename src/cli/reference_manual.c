@@ -44,9 +44,9 @@ static void begin(const struct verb *verbs, size_t count)
          ".SH SYNOPSIS\n"
          "\\fBberth\\fR \\fICOMMAND\\fR [flags]\n"
          ".SH DESCRIPTION\n"
-         "berth starts gangs of pods whole, shares a cluster between queues, packs GPUs, and\n"
-         "tells every waiting pod why it waits.\n"
-         "It can also plan from files, with no cluster.");
+         "berth starts gangs of pods whole, shares a cluster between queues, packs whole and\n"
+         "shared GPUs, and tells every waiting pod why it waits.\n"
+         "With no cluster, it can plan from manifests and replay a trace.");
     for (size_t i = 0; i < count; i++) {
         printf(".TP 12\n.B %s\n", verbs[i].name);
         print_line(verbs[i].summary);
@@ -97,6 +97,10 @@ static void end(void)
          ".TP\n.B KUBECONFIG\nThe kubeconfig files to merge, with colons between them.\n"
          ".TP\n.BR HTTPS_PROXY \", \" NO_PROXY\n"
          "The proxy for the API server, unless the kubeconfig names one.\n"
+         ".TP\n.B BERTH_TOKEN\nThe bearer token for \\fBberth explain \\-\\-server\\fR.\n"
+         ".TP\n.B OTEL_EXPORTER_OTLP_ENDPOINT\n"
+         "The OpenTelemetry collector to which \\fBberth run\\fR sends traces.\n"
+         ".TP\n.B COLUMNS\nThe width at which text wraps.\n"
          ".TP\n.B NO_COLOR\nTurns colour off.\n"
          ".SH SEE ALSO\n"
          ".BR kubectl (1)\n"
