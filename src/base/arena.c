@@ -26,7 +26,8 @@ enum {
 
 struct arena_block {
     struct arena_block *older;
-    size_t size;
+    size_t size : 63;
+    size_t was_reserved : 1; /* its owner expected to need no more, so the next one is small */
     size_t used;
     char bytes[];
 };
@@ -45,26 +46,43 @@ struct arena_run {
     size_t size;
 };
 
-void arena_reserve(struct arena *arena, size_t size)
+static bool has_room(const struct arena_block *block, size_t size)
 {
-    struct arena_block *block = arena->block;
-
-    if (!block || size > block->size - block->used) {
-        size_t usual = block ? MIN(2 * block->size, (size_t)LARGEST_BLOCK) : FIRST_BLOCK;
-        size_t block_size = MAX(size, usual);
-
-        block = xmalloc(sizeof(*block) + block_size);
-        *block = (struct arena_block){.older = arena->block, .size = block_size};
-        arena->block = block;
-        FORBID(block->bytes, block_size);
-    }
+    return block && size <= (size_t)block->size - block->used;
 }
 
-static void *take(struct arena *arena, size_t size)
+static void add_block(struct arena *arena, size_t size)
+{
+    struct arena_block *block = xmalloc(sizeof(*block) + size);
+
+    *block = (struct arena_block){.older = arena->block, .size = size};
+    arena->block = block;
+    FORBID(block->bytes, size);
+}
+
+void arena_reserve(struct arena *arena, size_t size)
+{
+    if (has_room(arena->block, size))
+        return;
+    add_block(arena, size);
+    arena->block->was_reserved = true;
+}
+
+__attribute__((noinline)) static void grow(struct arena *arena, size_t size)
+{
+    const struct arena_block *block = arena->block;
+    bool doubles = block && !block->was_reserved;
+    size_t usual = doubles ? MIN(2 * (size_t)block->size, (size_t)LARGEST_BLOCK) : FIRST_BLOCK;
+
+    add_block(arena, MAX(size, usual));
+}
+
+static inline void *take(struct arena *arena, size_t size)
 {
     size_t taken = (size + GUARD_BYTES + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
 
-    arena_reserve(arena, taken);
+    if (!has_room(arena->block, taken))
+        grow(arena, taken);
 
     char *bytes = arena->block->bytes + arena->block->used;
 
@@ -73,13 +91,21 @@ static void *take(struct arena *arena, size_t size)
     return bytes;
 }
 
+char *arena_alloc_bytes(struct arena *arena, size_t size)
+{
+    return take(arena, size);
+}
+
 void *arena_alloc(struct arena *arena, size_t count, size_t size)
 {
     size_t total;
 
     if (__builtin_mul_overflow(count, size, &total) || total > SIZE_MAX / 2)
         abort();
-    return memset(take(arena, total), 0, total);
+
+    void *bytes = take(arena, total);
+
+    return total ? memset(bytes, 0, total) : bytes;
 }
 
 static void *extend_run(struct arena *arena, const void *items, size_t count, size_t size)

@@ -19,6 +19,8 @@ struct arena {
 void arena_reserve(struct arena *arena, size_t size);
 /* Zeroed, and aligned for pointers, doubles and 64-bit integers. */
 NEVER_NULL void *arena_alloc(struct arena *arena, size_t count, size_t size);
+/* Not zeroed. */
+NEVER_NULL char *arena_alloc_bytes(struct arena *arena, size_t size);
 NEVER_NULL char *arena_copy_bytes(struct arena *arena, const char *bytes, size_t length);
 NEVER_NULL char *arena_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2);
 /* The array with one more item, zeroed, at its end: a copy, unless it is a long one that this has

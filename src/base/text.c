@@ -16,25 +16,6 @@ void text_reserve(struct text *text, size_t extra)
     text->bytes[text->length] = '\0';
 }
 
-void text_append_bytes(struct text *text, const void *bytes, size_t length)
-{
-    text_reserve(text, length);
-    if (length)
-        memcpy(text->bytes + text->length, bytes, length);
-    text->length += length;
-    text->bytes[text->length] = '\0';
-}
-
-void text_append(struct text *text, const char *string)
-{
-    text_append_bytes(text, string, strlen(string));
-}
-
-void text_append_char(struct text *text, char character)
-{
-    text_append_bytes(text, &character, 1);
-}
-
 void text_format(struct text *text, const char *format, ...)
 {
     va_list arguments;
@@ -142,14 +123,14 @@ void text_free(struct text *text)
     *text = (struct text){0};
 }
 
-bool string_equal(const char *a, const char *b)
-{
-    return a == b || (a && b && strcmp(a, b) == 0);
-}
-
 bool string_listed(const char *string, const char *const *list)
 {
-    while (*list && !string_equal(string, *list))
+    if (!string)
+        return false;
+
+    char first = *string;
+
+    while (*list && (**list != first || strcmp(string, *list) != 0))
         list++;
     return *list != NULL;
 }

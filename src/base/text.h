@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdarg.h>
+#include <string.h>
 
 #include "base/util.h"
 
@@ -14,9 +15,30 @@ struct text {
 
 /* Makes room for `extra` more bytes and a NUL. */
 void text_reserve(struct text *text, size_t extra);
-void text_append_bytes(struct text *text, const void *bytes, size_t length);
-void text_append(struct text *text, const char *string);
-void text_append_char(struct text *text, char character);
+
+static inline void text_append_bytes(struct text *text, const void *bytes, size_t length)
+{
+    if (!text->bytes || text->length + length >= text->capacity)
+        text_reserve(text, length);
+
+    char *end = text->bytes + text->length;
+
+    text->length += length;
+    if (length)
+        memcpy(end, bytes, length);
+    end[length] = '\0';
+}
+
+static inline void text_append(struct text *text, const char *string)
+{
+    text_append_bytes(text, string, strlen(string));
+}
+
+static inline void text_append_char(struct text *text, char character)
+{
+    text_append_bytes(text, &character, 1);
+}
+
 void text_format(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 void text_vformat(struct text *text, const char *format, va_list arguments);
 /* Appends a string from outside with its control characters and invalid UTF-8 written as \xNN,
@@ -31,7 +53,11 @@ char *text_take(struct text *text);
 void text_free(struct text *text);
 
 /* True if both are NULL or both have the same characters. */
-bool string_equal(const char *a, const char *b);
+static inline bool string_equal(const char *a, const char *b)
+{
+    return a && b ? *a == *b && strcmp(a, b) == 0 : !a && !b;
+}
+
 /* The list ends with NULL. */
 bool string_listed(const char *string, const char *const *list);
 bool string_starts_with(const char *string, const char *prefix);

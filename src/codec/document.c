@@ -15,8 +15,9 @@ enum {
 
 struct reading {
     const struct document_visitor *visitor;
-    const char *text;
-    size_t length;
+    struct source *source;
+    size_t rest; /* what lies before it has been delivered, and may be gone */
+    uint32_t rest_line;
     struct arena arena;
     struct arena item_arena;
     struct json_outline outline;
@@ -101,20 +102,22 @@ static struct value *parse_json(struct arena *arena, const char *text, size_t le
 /* Parses the outlined list without its items. */
 static const struct value *parse_envelope(struct reading *reading, struct error *error)
 {
-    const struct json_outline *outline = &reading->outline;
-    const struct json_span *whole = &outline->whole;
-    const struct json_span *first = &outline->items.items[0];
-    const struct json_span *last = &outline->items.items[outline->items.count - 1];
     struct text text = {0};
 
-    text_append_bytes(&text, reading->text + whole->start, first->start - whole->start);
-    text_append_bytes(&text, reading->text + last->end, whole->end - last->end);
+    json_outline_envelope(&reading->outline, reading->source->bytes, &text);
 
     const struct value *envelope =
-        parse_json(&reading->arena, text.bytes, text.length, whole->line, error);
+        parse_json(&reading->arena, text.bytes, text.length, reading->outline.whole.line, error);
 
     text_free(&text);
     return envelope;
+}
+
+static void leave_behind(struct reading *reading, const struct json_span *span)
+{
+    reading->rest = span->end;
+    reading->rest_line = span->end_line;
+    source_discard(reading->source, span->end);
 }
 
 static bool deliver_outlined_items(struct reading *reading, const struct value *envelope,
@@ -123,11 +126,12 @@ static bool deliver_outlined_items(struct reading *reading, const struct value *
     struct arena *arena = &reading->item_arena;
 
     VECTOR_EACH (span, &reading->outline.items) {
-        struct value *item = parse_json(arena, reading->text + span->start, span->end - span->start,
+        struct value *item = parse_json(arena, reading->source->bytes + span->start, span->end - span->start,
                                         span->line, error);
 
         if (!item || !deliver_item(reading, arena, envelope, item, error))
             return false;
+        leave_behind(reading, span);
     }
     return true;
 }
@@ -137,20 +141,19 @@ static bool deliver_outlined_items(struct reading *reading, const struct value *
 static bool read_documents(struct reading *reading, struct error *error)
 {
     const struct json_outline *outline = &reading->outline;
-    const char *text = reading->text;
-    size_t rest = 0;
-    uint32_t rest_line = 1;
+    struct source *source = reading->source;
+    const char *text = source->bytes;
 
     for (;;) {
-        size_t start = rest;
-        uint32_t line = rest_line;
+        size_t start = reading->rest;
+        uint32_t line = reading->rest_line;
 
-        for (; start < reading->length && isspace((unsigned char)text[start]); start++)
+        for (; start < source->length && isspace((unsigned char)text[start]); start++)
             line += text[start] == '\n';
-        if (start == reading->length)
+        if (start == source->length)
             return true;
         if ((text[start] != '{' && text[start] != '[') ||
-            !json_outline(text, reading->length, start, line, &reading->outline))
+            !json_outline(source, start, line, &reading->outline))
             break;
 
         size_t length = outline->whole.end - start;
@@ -165,28 +168,28 @@ static bool read_documents(struct reading *reading, struct error *error)
         if (!(split ? deliver_outlined_items(reading, document, error)
                     : deliver(reading, document, error)))
             return false;
-        rest = outline->whole.end;
-        rest_line = outline->whole.end_line;
+        leave_behind(reading, &outline->whole);
     }
 
     struct document_visitor relay = {deliver, reading, reading->visitor->split_lists};
 
     arena_reset(&reading->arena);
-    return yaml_read(text + rest, reading->length - rest, rest_line, &relay, error);
+    return yaml_read(text + reading->rest, source->length - reading->rest, reading->rest_line, &relay, error);
 }
 
 /* Text pasted from a web page has them, and YAML then takes "key: value" for one word, which can
  * lead to any error at all. */
-static void mention_no_break_space(const struct source *source, struct error *error)
+static void mention_no_break_space(const struct reading *reading, struct error *error)
 {
     static const char mark[] = ":\u00a0";
-    const char *found = memmem(source->bytes, source->length, mark, strlen(mark));
+    const char *rest = reading->source->bytes + reading->rest;
+    const char *found = memmem(rest, reading->source->length - reading->rest, mark, strlen(mark));
     struct error cause = *error;
-    uint32_t line = 1;
+    uint32_t line = reading->rest_line;
 
     if (!found)
         return;
-    for (const char *at = source->bytes; at < found; at++)
+    for (const char *at = rest; at < found; at++)
         line += *at == '\n';
     error_set(error, "%s; on line %u, a colon is followed by a no-break space (U+00A0)",
               cause.message, line);
@@ -198,11 +201,11 @@ static bool read_source(struct source *source, const struct document_visitor *vi
     if (!source_make_utf8(source, error))
         return false;
 
-    struct reading reading = {.visitor = visitor, .text = source->bytes, .length = source->length};
+    struct reading reading = {.visitor = visitor, .source = source, .rest_line = 1};
     bool ok = read_documents(&reading, error);
 
     if (!ok)
-        mention_no_break_space(source, error);
+        mention_no_break_space(&reading, error);
     arena_free(&reading.arena);
     arena_free(&reading.item_arena);
     vector_free(&reading.outline.items);

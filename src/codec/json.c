@@ -4,10 +4,16 @@
 
 #include "codec/json_shim.h"
 
+enum {
+    VALUES_IN_BATCH = 16
+};
+
 struct json_builder {
     struct arena *arena;
     struct value *root;
     struct value *open;
+    struct value *spare; /* the rest of a zeroed batch */
+    size_t spare_count;
     int depth;
     size_t bytes_left;
     /* Lines cost one comparison a value and one search a line, so the hot path keeps them too. */
@@ -60,13 +66,9 @@ static bool is_number(const char *text)
     return text && !*text;
 }
 
-static const char *copy_string(struct arena *arena, const char *bytes, size_t length)
+static bool is_word(const char *text, size_t length, const char *word)
 {
-    char *copy = arena_copy_bytes(arena, bytes, length);
-
-    for (size_t at = strlen(copy); at < length; at += strlen(copy + at))
-        copy[at] = '\x1a';
-    return copy;
+    return length == strlen(word) && memcmp(text, word, length) == 0;
 }
 
 static bool read_word(struct arena *arena, const struct json_token *token, struct value *value)
@@ -75,45 +77,53 @@ static bool read_word(struct arena *arena, const struct json_token *token, struc
 
     while (length && is_space(token->text[length - 1]))
         length--;
-
-    const char *word = copy_string(arena, token->text, length);
-
-    if (is_number(word))
-        value->type = VALUE_NUMBER;
-    else if (strcmp(word, "true") == 0 || strcmp(word, "false") == 0)
+    if (is_word(token->text, length, "null"))
+        return true;
+    if (is_word(token->text, length, "true") || is_word(token->text, length, "false")) {
         value->type = VALUE_BOOL;
-    else
-        return strcmp(word, "null") == 0;
-    value->text = word;
-    return true;
+        value->text = *token->text == 't' ? "true" : "false";
+        return true;
+    }
+    value->type = VALUE_NUMBER;
+    value->text = arena_copy_bytes(arena, token->text, length);
+    return is_number(value->text) && strlen(value->text) == length;
+}
+
+static struct value *new_value(struct json_builder *builder)
+{
+    if (!builder->spare_count) {
+        builder->spare = arena_alloc(builder->arena, VALUES_IN_BATCH, sizeof(struct value));
+        builder->spare_count = VALUES_IN_BATCH;
+    }
+    builder->spare_count--;
+    return builder->spare++;
 }
 
 const char *json_builder_add(struct json_builder *builder, const struct json_token *token)
 {
-    struct arena *arena = builder->arena;
     size_t bytes = sizeof(struct value) + token->key_length + token->text_length;
 
     if (bytes > builder->bytes_left)
         return "it is too large";
     builder->bytes_left -= bytes;
 
-    struct value *value = arena_new(arena, struct value);
+    struct value *value = new_value(builder);
 
     value->line = line_at(builder, token->offset);
     if (builder->open) {
-        const char *key = token->key ? copy_string(arena, token->key, token->key_length) : NULL;
-
-        value_append(builder->open, key, value);
+        value->key = token->key;
+        value->key_digest = value_key_digest(token->key, token->key_length);
+        value_link(builder->open, value);
     } else {
         builder->root = value;
     }
     if (token->type == JSON_STRING) {
         value->type = VALUE_STRING;
-        value->text = copy_string(arena, token->text, token->text_length);
+        value->text = token->text;
         return NULL;
     }
     if (token->type == JSON_WORD)
-        return read_word(arena, token, value) ? NULL : "a value is missing or misspelt";
+        return read_word(builder->arena, token, value) ? NULL : "a value is missing or misspelt";
     value->type = token->type == JSON_OBJECT ? VALUE_OBJECT : VALUE_ARRAY;
     builder->open = value;
     return ++builder->depth > VALUE_MAX_DEPTH ? "it is nested too deeply" : NULL;
@@ -163,7 +173,13 @@ static struct value *parse(struct arena *arena, const char *text, size_t length,
 
     builder.line_end = find_line_end(&builder, 0);
 
-    const char *cause = json_shim_walk(text, length, &builder, &offset);
+    /* The tree's strings are cut out of this copy. */
+    char *copy = arena_alloc_bytes(arena, length + JSON_SHIM_PADDING);
+
+    memcpy(copy, text, length);
+    memset(copy + length, ' ', JSON_SHIM_PADDING);
+
+    const char *cause = json_shim_walk(copy, length, &builder, &offset);
 
     if (!cause)
         return builder.root;

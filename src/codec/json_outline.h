@@ -1,9 +1,9 @@
 /* json_outline.h - where a JSON text ends and where its list items lie, found without parsing it.
- * Only brackets and quotes are followed, so each piece must still be parsed. For document.c. */
+ * Only brackets and quotes are followed, so each piece must still be parsed. */
 #pragma once
 
-#include "base/util.h"
 #include "base/vector.h"
+#include "codec/source.h"
 
 struct json_span {
     size_t start;
@@ -20,5 +20,6 @@ struct json_outline {
 };
 
 /* Outlines the object or array that opens at `start`. False if it never closes. */
-bool json_outline(const char *text, size_t length, size_t start, uint32_t line,
-                  struct json_outline *outline);
+bool json_outline(struct source *source, size_t start, uint32_t line, struct json_outline *outline);
+/* Appends the outlined text without its items, of which it must have some. */
+void json_outline_envelope(const struct json_outline *outline, const char *text, struct text *out);

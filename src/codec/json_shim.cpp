@@ -1,11 +1,16 @@
 #include "codec/json_shim.h"
 
+#include <algorithm>
+#include <cstring>
+
 #include <simdjson.h>
 
 namespace
 {
 
 using namespace simdjson;
+
+static_assert(JSON_SHIM_PADDING >= SIMDJSON_PADDING);
 
 const char *describe(error_code code)
 {
@@ -33,8 +38,43 @@ const char *describe(error_code code)
 
 /* Each method gives NULL, or the cause of failure. */
 struct walk {
-    const char *start;
+    char *start;
+    char *end;
     json_builder *builder;
+    const char *next_backslash;
+
+    const char *find_backslash(const char *from) const
+    {
+        const void *found = memchr(from, '\\', static_cast<size_t>(end - from));
+
+        return found ? static_cast<const char *>(found) : end;
+    }
+
+    /* Finishes in place the string whose content begins at `first`, and whose closing quote is the
+     * last one before `limit`. Few strings have escapes, so the others are not even read. */
+    template <typename Unescape>
+    simdjson_inline error_code take_string(const char *first, const char *limit, Unescape unescape,
+                                           std::string_view &string)
+    {
+        char *content = start + (first - start);
+        const char *quote = limit - 1;
+
+        while (*quote != '"')
+            quote--;
+
+        size_t length = static_cast<size_t>(quote - first);
+
+        if (next_backslash < quote) {
+            if (error_code code = unescape().get(string))
+                return code;
+            length = string.size();
+            std::replace_copy(string.begin(), string.end(), content, '\0', '\x1a');
+            next_backslash = find_backslash(quote);
+        }
+        content[length] = '\0';
+        string = {content, length};
+        return SUCCESS;
+    }
 
     const char *members(ondemand::value value)
     {
@@ -43,14 +83,18 @@ struct walk {
         if (error_code code = value.get_object().get(object))
             return describe(code);
         for (auto result : object) {
+            ondemand::field field;
             std::string_view key;
-            ondemand::value member;
 
-            if (error_code code = result.unescaped_key().get(key))
+            if (error_code code = std::move(result).get(field))
                 return describe(code);
-            if (error_code code = result.value().get(member))
+
+            auto unescape = [&] { return field.unescaped_key(); };
+            const char *limit = field.value().raw_json_token().data();
+
+            if (error_code code = take_string(field.key().raw(), limit, unescape, key))
                 return describe(code);
-            if (const char *cause = visit(member, key))
+            if (const char *cause = visit(field.value(), key))
                 return cause;
         }
         json_builder_close(builder);
@@ -75,7 +119,7 @@ struct walk {
         return nullptr;
     }
 
-    const char *visit(ondemand::value value, std::string_view key)
+    simdjson_inline const char *visit(ondemand::value &value, std::string_view key)
     {
         std::string_view text = value.raw_json_token();
         size_t offset = static_cast<size_t>(text.data() - start);
@@ -86,7 +130,13 @@ struct walk {
                                               : JSON_WORD;
 
         if (type == JSON_STRING) {
-            if (error_code code = value.get_string().get(text))
+            auto unescape = [&] { return value.get_string(); };
+            ondemand::raw_json_string unused;
+
+            /* Left unread, a string with a colon after it would be skipped as if it were a key. */
+            if (error_code code = value.get_raw_json_string().get(unused))
+                return describe(code);
+            if (error_code code = take_string(text.data() + 1, text.data() + text.size(), unescape, text))
                 return describe(code);
         }
 
@@ -100,26 +150,28 @@ struct walk {
 
 } // namespace
 
-const char *json_shim_walk(const char *text, size_t length, json_builder *builder, size_t *offset)
+const char *json_shim_walk(char *text, size_t length, json_builder *builder, size_t *offset)
 {
     static ondemand::parser parser;
-    static std::string padded;
     ondemand::document document;
     ondemand::value root;
     const char *location;
 
     *offset = SIZE_MAX;
-    padded.assign(text, length).append(SIMDJSON_PADDING, ' ');
-    if (error_code code = parser.iterate(padded.data(), length, padded.size()).get(document))
+    if (error_code code = parser.iterate(text, length, length + JSON_SHIM_PADDING).get(document))
         return describe(code);
     if (error_code code = document.get_value().get(root))
         return describe(code);
 
-    const char *cause = walk{padded.data(), builder}.visit(root, {});
+    walk walker{text, text + length, builder, nullptr};
+
+    walker.next_backslash = walker.find_backslash(text);
+
+    const char *cause = walker.visit(root, {});
 
     /* There is a location only while some text is unread. */
     if (document.current_location().get(location) != SUCCESS)
         return cause;
-    *offset = static_cast<size_t>(location - padded.data());
+    *offset = static_cast<size_t>(location - text);
     return cause ? cause : "there is text after its end";
 }

@@ -9,6 +9,10 @@
 extern "C" {
 #endif
 
+enum {
+    JSON_SHIM_PADDING = 64
+};
+
 enum json_token_type {
     JSON_OBJECT,
     JSON_ARRAY,
@@ -16,12 +20,13 @@ enum json_token_type {
     JSON_WORD, /* anything else, unchecked: it should be a number, true, false or null */
 };
 
+/* Keys and strings are unescaped and ended with a NUL where they stand in the text. */
 struct json_token {
     enum json_token_type type;
     size_t offset;   /* in the text */
-    const char *key; /* unescaped; NULL outside an object */
+    const char *key; /* NULL outside an object */
     size_t key_length;
-    const char *text; /* an unescaped string, or a word and the space after it */
+    const char *text; /* a string, or a word and the space after it */
     size_t text_length;
 };
 
@@ -32,8 +37,9 @@ struct json_builder;
 const char *json_builder_add(struct json_builder *builder, const struct json_token *token);
 void json_builder_close(struct json_builder *builder);
 
-/* NULL, or the cause of failure. Then *offset is where it was noticed, or SIZE_MAX if unknown. */
-const char *json_shim_walk(const char *text, size_t length, struct json_builder *builder,
+/* NULL, or the cause of failure. Then *offset is where it was noticed, or SIZE_MAX if unknown.
+ * The text is changed, and must be followed by JSON_SHIM_PADDING spaces. */
+const char *json_shim_walk(char *text, size_t length, struct json_builder *builder,
                            size_t *offset);
 
 #ifdef __cplusplus

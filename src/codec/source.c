@@ -11,6 +11,7 @@
 enum {
     READ_SIZE = 1 << 16,
     SMALLEST_MAPPED = 4 << 20,
+    SMALLEST_RELEASE = 1 << 20,
 };
 
 #define LARGEST_STREAM ((size_t)4 << 30)
@@ -122,6 +123,36 @@ bool source_make_utf8(struct source *source, struct error *error)
         source->length -= strlen(mark);
     }
     return true;
+}
+
+/* A mapped file's pages come back when they are read; a buffer's are then zeros. */
+static void release(struct source *source, size_t end)
+{
+    if (end < source->released)
+        source->released = 0;
+    if (end - source->released < SMALLEST_RELEASE)
+        return;
+
+    uintptr_t page_size = (uintptr_t)sysconf(_SC_PAGESIZE);
+    const char *first = source->bytes + source->released;
+    const char *last = source->bytes + end;
+
+    first += -(uintptr_t)first % page_size;
+    last -= (uintptr_t)last % page_size;
+    madvise((void *)first, (size_t)(last - first), MADV_DONTNEED);
+    source->released = (size_t)(last - source->bytes);
+}
+
+void source_set_aside(struct source *source, size_t end)
+{
+    if (source->mapping && !source->buffer.bytes)
+        release(source, end);
+}
+
+void source_discard(struct source *source, size_t end)
+{
+    if (source->mapping || source->buffer.bytes)
+        release(source, end);
 }
 
 void source_close(struct source *source)

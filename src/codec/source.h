@@ -1,4 +1,4 @@
-/* source.h - the bytes of a user's file, as UTF-8. For document.c and csv.c.
+/* source.h - the bytes of a user's file, as UTF-8.
  * A source starts zeroed, owns whatever it had to map or convert, and is closed even on failure. */
 #pragma once
 
@@ -11,6 +11,7 @@ struct source {
     void *mapping;
     size_t mapping_length;
     struct text buffer;
+    size_t released; /* how far the memory of this pass over the bytes has been given back */
 };
 
 /* The path "-" is standard input. */
@@ -19,4 +20,8 @@ bool source_open(struct source *source, const char *path, struct error *error);
 const char *source_name(const char *path);
 /* Drops a byte-order mark and converts UTF-16. */
 bool source_make_utf8(struct source *source, struct error *error);
+/* These keep a large source from staying resident, and are cheap enough to call for every item.
+ * The bytes before `end` won't be read for a while; or, for the second, ever again. */
+void source_set_aside(struct source *source, size_t end);
+void source_discard(struct source *source, size_t end);
 void source_close(struct source *source);

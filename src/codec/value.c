@@ -5,22 +5,25 @@
 
 static const struct value *find_member(const struct value *object, const char *key, size_t length)
 {
-    if (!object || object->type != VALUE_OBJECT)
+    if (object->type != VALUE_OBJECT)
         return NULL;
+
+    uint16_t digest = value_key_digest(key, length);
+
     VALUE_EACH (member, object) {
-        if (member->key[0] == key[0] && strncmp(member->key, key, length) == 0 &&
+        if (member->key_digest == digest && strncmp(member->key, key, length) == 0 &&
             !member->key[length])
             return member->type == VALUE_NULL ? NULL : member;
     }
     return NULL;
 }
 
-const struct value *value_get(const struct value *object, const char *key)
+const struct value *value_search(const struct value *object, const char *key, uint16_t digest)
 {
-    if (!object || object->type != VALUE_OBJECT)
+    if (object->type != VALUE_OBJECT)
         return NULL;
     VALUE_EACH (member, object) {
-        if (member->key[0] == key[0] && strcmp(member->key, key) == 0)
+        if (member->key_digest == digest && strcmp(member->key, key) == 0)
             return member->type == VALUE_NULL ? NULL : member;
     }
     return NULL;
@@ -28,11 +31,15 @@ const struct value *value_get(const struct value *object, const char *key)
 
 const struct value *value_at(const struct value *object, const char *path)
 {
-    for (const char *dot = strchr(path, '.'); dot; dot = strchr(path, '.')) {
-        object = find_member(object, path, (size_t)(dot - path));
-        path = dot + 1;
+    while (object) {
+        const char *end = strchrnul(path, '.');
+
+        object = find_member(object, path, (size_t)(end - path));
+        if (!*end)
+            break;
+        path = end + 1;
     }
-    return value_get(object, path);
+    return object;
 }
 
 const char *value_text_at(const struct value *object, const char *path)
@@ -115,14 +122,8 @@ struct value *value_create(struct arena *arena, enum value_type type, const char
 struct value *value_append(struct value *parent, const char *key, struct value *child)
 {
     child->key = key;
-    child->parent = parent;
-    child->next = NULL;
-    if (parent->last)
-        parent->last->next = child;
-    else
-        parent->first = child;
-    parent->last = child;
-    parent->count++;
+    child->key_digest = key ? value_key_digest(key, strlen(key)) : 0;
+    value_link(parent, child);
     return child;
 }
 

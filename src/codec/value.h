@@ -28,6 +28,7 @@ enum __attribute__((packed)) value_type {
 struct value {
     enum value_type type;
     bool is_block;        /* a YAML `|` string, whose own lines are those after `line` */
+    uint16_t key_digest;  /* set by value_append, as is key_bits */
     uint32_t line;        /* from 1; 0 if unknown */
     const char *key;      /* its name in the parent object, else NULL */
     const char *text;     /* a scalar: a string's content, a number's digits, "true" or "false" */
@@ -36,11 +37,41 @@ struct value {
     struct value *first; /* an array's items or an object's members, in source order */
     struct value *last;
     struct value *next;
-    size_t count; /* of items or members */
+    uint32_t count;    /* of items or members */
+    uint32_t key_bits; /* has value_key_bit of each member, so most absent keys cost no search */
 };
 
+/* Cheap, and worked out by the compiler for a literal. */
+static inline uint16_t value_key_digest(const char *key, size_t length)
+{
+    if (!length)
+        return 0;
+
+    uint32_t sample = (uint32_t)length << 24 | (uint32_t)(unsigned char)key[0] << 16 |
+                      (uint32_t)(unsigned char)key[length / 2] << 8 | (unsigned char)key[length - 1];
+
+    return (uint16_t)(sample * 0x9e3779b1U >> 16);
+}
+
+static inline uint32_t value_key_bit(uint16_t digest)
+{
+    return 1U << (digest >> 11);
+}
+
+/* For value_get. */
+const struct value *value_search(const struct value *object, const char *key, uint16_t digest);
+
 /* The member with this key; NULL if it is absent or null. */
-const struct value *value_get(const struct value *object, const char *key);
+__attribute__((always_inline)) static inline const struct value *value_get(const struct value *object, const char *key)
+{
+    if (!object || !object->key_bits)
+        return NULL;
+
+    uint16_t digest = value_key_digest(key, strlen(key));
+
+    return object->key_bits & value_key_bit(digest) ? value_search(object, key, digest) : NULL;
+}
+
 /* The same, through keys joined by dots: "spec.template.metadata". */
 const struct value *value_at(const struct value *object, const char *path);
 /* The text of the scalar at the path, else NULL. */
@@ -87,6 +118,18 @@ struct value *value_create(struct arena *arena, enum value_type type, const char
 /* Makes the child the last of its parent's, and returns it. The key, NULL in an array, is borrowed.
  */
 struct value *value_append(struct value *parent, const char *key, struct value *child);
+/* The same, for a caller that has set the child's key and its digest. */
+static inline void value_link(struct value *parent, struct value *child)
+{
+    child->parent = parent;
+    child->next = NULL;
+    *(parent->last ? &parent->last->next : &parent->first) = child;
+    parent->last = child;
+    parent->count++;
+    if (child->key)
+        parent->key_bits |= value_key_bit(child->key_digest);
+}
+
 /* Each creates a value and appends it. */
 struct value *value_add_object(struct arena *arena, struct value *parent, const char *key);
 struct value *value_add_array(struct arena *arena, struct value *parent, const char *key);

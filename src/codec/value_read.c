@@ -181,11 +181,7 @@ bool value_check_keys(const struct value *object, const char *const *known, stru
     if (!value_check_object(object, error))
         return false;
     VALUE_EACH (member, object) {
-        const char *const *key = known;
-
-        while (*key && (**key != *member->key || strcmp(*key, member->key) != 0))
-            key++;
-        if (!*key)
+        if (!string_listed(member->key, known))
             return fail_unknown_key(member, known, error);
     }
     return true;
@@ -194,7 +190,7 @@ bool value_check_keys(const struct value *object, const char *const *known, stru
 static const struct value *earlier_namesake(const struct value *member)
 {
     for (const struct value *other = member->parent->first; other != member; other = other->next) {
-        if (other->key[0] == member->key[0] && strcmp(other->key, member->key) == 0)
+        if (other->key_digest == member->key_digest && strcmp(other->key, member->key) == 0)
             return other;
     }
     return NULL;
@@ -207,10 +203,14 @@ bool value_check_unique_keys(const struct value *object, struct error *error)
     };
     struct map seen = {0};
     const struct value *earlier = NULL;
+    uint32_t seen_bits = 0;
 
     for (struct value *member = object->first; member && !earlier; member = member->next) {
         if (object->count <= LARGEST_SCANNED) {
-            earlier = earlier_namesake(member);
+            uint32_t bit = value_key_bit(member->key_digest);
+
+            earlier = seen_bits & bit ? earlier_namesake(member) : NULL;
+            seen_bits |= bit;
         } else {
             earlier = map_get_string(&seen, member->key);
             map_put_string(&seen, member->key, member);
@@ -218,6 +218,7 @@ bool value_check_unique_keys(const struct value *object, struct error *error)
         if (earlier)
             value_fail(member, error, "this key is already set on line %u", earlier->line);
     }
-    map_free(&seen);
+    if (seen.count)
+        map_free(&seen);
     return !earlier;
 }

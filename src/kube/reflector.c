@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "codec/json.h"
+#include "codec/json_outline.h"
 #include "net/backoff.h"
 
 enum {
@@ -172,11 +173,68 @@ static void on_refusal(struct reflector *reflector, const struct http_response *
         fail(reflector, cause.message, response->retry_after);
 }
 
-static bool read_page(struct reflector *reflector, const struct value *page)
+/* A page's tree would take several times its text, so its items are parsed one at a time. */
+struct page_reading {
+    const char *text;
+    struct json_outline outline; /* has no items if the tree has them */
+    struct arena arena;
+    const struct value *tree; /* NULL if the text is not JSON */
+};
+
+static void open_page(struct page_reading *page, const struct text *body)
+{
+    struct source source = {.bytes = text_string(body), .length = body->length};
+    struct text envelope = {0};
+    struct error error;
+
+    *page = (struct page_reading){.text = source.bytes};
+    if (*page->text == '{' && json_outline(&source, 0, 1, &page->outline) &&
+        page->outline.items.count > 1) {
+        page->outline.whole.end = body->length; /* so that text after its end is noticed */
+        json_outline_envelope(&page->outline, page->text, &envelope);
+        body = &envelope;
+    } else {
+        page->outline.items.count = 0;
+    }
+    page->tree = json_parse(&page->arena, text_string(body), body->length, &error);
+    text_free(&envelope);
+}
+
+static void close_page(struct page_reading *page)
+{
+    vector_free(&page->outline.items);
+    arena_free(&page->arena);
+}
+
+/* False at an item that is not JSON. Those before it are delivered again with the next try. */
+static bool deliver_items(const struct reflector_options *options, const struct page_reading *page)
+{
+    struct arena scratch = {0};
+    struct error error;
+    bool whole = true;
+
+    value_detach_children(value_get(page->tree, "items"));
+    VALUE_EACH (item, value_get(page->tree, "items"))
+        options->on_object(options->context, item, false);
+    for (size_t i = 0; whole && i < page->outline.items.count; i++) {
+        const struct json_span *span = &page->outline.items.items[i];
+        const struct value *item =
+            json_parse(&scratch, page->text + span->start, span->end - span->start, &error);
+
+        whole = item != NULL;
+        if (whole)
+            options->on_object(options->context, item, false);
+        arena_reset(&scratch);
+    }
+    arena_free(&scratch);
+    return whole;
+}
+
+static bool read_page(struct reflector *reflector, const struct page_reading *page)
 {
     const struct reflector_options *options = &reflector->options;
-    const char *version = value_text_at(page, "metadata.resourceVersion");
-    const char *next_page = value_text_at(page, "metadata.continue");
+    const char *version = value_text_at(page->tree, "metadata.resourceVersion");
+    const char *next_page = value_text_at(page->tree, "metadata.continue");
 
     if (!version)
         return false;
@@ -193,9 +251,8 @@ static bool read_page(struct reflector *reflector, const struct value *page)
     if (reflector->availability != AVAILABLE || reflector->lag == LAG_UNKNOWN)
         start_over(reflector);
     reflector->availability = AVAILABLE;
-    value_detach_children(value_get(page, "items"));
-    VALUE_EACH (item, value_get(page, "items"))
-        options->on_object(options->context, item, false);
+    if (!deliver_items(options, page))
+        return false;
     text_truncate(&reflector->next_page, 0);
     if (next_page && *next_page) {
         text_append(&reflector->next_page, next_page);
@@ -212,18 +269,19 @@ static bool read_page(struct reflector *reflector, const struct value *page)
 static void on_page(void *context, const struct http_response *response)
 {
     struct reflector *reflector = context;
-    const struct text *body = response->body;
-    struct arena scratch = {0};
-    struct error error;
+    struct page_reading page;
 
     reflector->call = NULL;
-    if (response->status != 200)
+    if (response->status != 200) {
         on_refusal(reflector, response);
-    else if (read_page(reflector, json_parse(&scratch, text_string(body), body->length, &error)))
+        return;
+    }
+    open_page(&page, response->body);
+    if (read_page(reflector, &page))
         send_next(reflector);
     else
         fail(reflector, "the answer is not a whole list", 0);
-    arena_free(&scratch);
+    close_page(&page);
 }
 
 /* Returns whether the watch had been working. */

@@ -90,7 +90,7 @@ static void add_volumes(struct lowering *job, const struct value *pod_spec)
         struct value *list = member_of(job, pod_spec, "volumes", VALUE_ARRAY);
         struct value *item = value_add_object(arena, list, NULL);
 
-        value_add_string(arena, item, "name", arena_format(arena, "job-volume-%zu", list->count));
+        value_add_string(arena, item, "name", arena_format(arena, "job-volume-%u", list->count));
         if (claim) {
             value_add_string(arena, value_add_object(arena, item, "persistentVolumeClaim"),
                              "claimName", claim);

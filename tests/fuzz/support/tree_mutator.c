@@ -74,6 +74,7 @@ static void replace(struct value *value, const struct value *with)
     value->type = with->type;
     value->text = with->text;
     value->first = with->first;
+    value->key_bits = with->key_bits;
 }
 
 static void drop(const struct value *value)
