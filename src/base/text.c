@@ -130,14 +130,18 @@ bool string_listed(const char *string, const char *const *list)
 
     char first = *string;
 
-    while (*list && (**list != first || strcmp(string, *list) != 0))
+    while (*list && (**list != first || !string_equal(string, *list)))
         list++;
     return *list != NULL;
 }
 
 bool string_starts_with(const char *string, const char *prefix)
 {
-    return strncmp(string, prefix, strlen(prefix)) == 0;
+    while (*prefix && *prefix == *string) {
+        prefix++;
+        string++;
+    }
+    return !*prefix;
 }
 
 bool string_ends_with(const char *string, const char *suffix)

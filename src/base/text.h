@@ -55,7 +55,14 @@ void text_free(struct text *text);
 /* True if both are NULL or both have the same characters. */
 static inline bool string_equal(const char *a, const char *b)
 {
-    return a && b ? *a == *b && strcmp(a, b) == 0 : !a && !b;
+    if (a == b || !a || !b)
+        return a == b;
+    /* Most are short or soon differ, so this beats a call of strcmp. */
+    while (*a && *a == *b) {
+        a++;
+        b++;
+    }
+    return *a == *b;
 }
 
 /* The list ends with NULL. */

@@ -60,10 +60,28 @@ static inline void *vector_storage(void *items, size_t *capacity, size_t wanted,
         }                                                             \
     } while (0)
 
-#define vector_sort(vector, compare)                                                   \
-    ((vector)->count > 1                                                               \
-         ? qsort((void *)(vector)->items, (vector)->count, ITEM_SIZE(vector), compare) \
-         : (void)0)
+/* Short lists, such as an object's labels, are sorted by insertion, which is inlined. */
+static inline void sort_items(void *items, size_t count, size_t size,
+                              int (*compare)(const void *, const void *))
+{
+    char held[16];
+    char *first = items;
+
+    if (count > 1 && (count > 12 || size > sizeof(held))) {
+        qsort(items, count, size, compare);
+        return;
+    }
+    for (size_t i = 1; i < count; i++) {
+        for (char *at = first + i * size; at > first && compare(at - size, at) > 0; at -= size) {
+            memcpy(held, at, size);
+            memcpy(at, at - size, size);
+            memcpy(at - size, held, size);
+        }
+    }
+}
+
+#define vector_sort(vector, compare) \
+    sort_items((void *)(vector)->items, (vector)->count, ITEM_SIZE(vector), compare)
 
 #define vector_free(vector) \
     (free((void *)(vector)->items), (void)memset(vector, 0, sizeof(*(vector))))

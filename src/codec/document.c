@@ -74,17 +74,6 @@ static bool deliver(void *context, const struct value *document, struct error *e
     return ok;
 }
 
-static bool check_keys_throughout(const struct value *value, struct error *error)
-{
-    if (value->type == VALUE_OBJECT && value->count > 1 && !value_check_unique_keys(value, error))
-        return false;
-    VALUE_EACH (child, value) {
-        if (child->first && !check_keys_throughout(child, error))
-            return false;
-    }
-    return true;
-}
-
 static struct value *parse_json(struct arena *arena, const char *text, size_t length, uint32_t line,
                                 struct error *error)
 {
@@ -93,10 +82,7 @@ static struct value *parse_json(struct arena *arena, const char *text, size_t le
         error_set(error, "%u: the document is too large: one object may take 64 MiB", line);
         return NULL;
     }
-
-    struct value *value = json_parse_from_line(arena, text, length, line, error);
-
-    return value && check_keys_throughout(value, error) ? value : NULL;
+    return json_parse_from_line(arena, text, length, line, error);
 }
 
 /* Parses the outlined list without its items. */

@@ -1,11 +1,11 @@
 #include "codec/json.h"
 
-#include <ctype.h>
-
+#include "base/bytes.h"
 #include "codec/json_shim.h"
 
 enum {
-    VALUES_IN_BATCH = 16
+    VALUES_IN_BATCH = 16,
+    MOST_KEYS_COMPARED = 32,
 };
 
 struct json_builder {
@@ -15,6 +15,8 @@ struct json_builder {
     struct value *spare; /* the rest of a zeroed batch */
     size_t spare_count;
     int depth;
+    bool from_user;
+    bool keys_may_repeat;
     size_t bytes_left;
     /* Lines cost one comparison a value and one search a line, so the hot path keeps them too. */
     const char *text;
@@ -48,9 +50,9 @@ static bool is_space(char character)
 /* Skips one or more digits; NULL if there are none. */
 static const char *skip_digits(const char *text)
 {
-    if (!isdigit((unsigned char)*text))
+    if (!ascii_is_digit(*text))
         return NULL;
-    while (isdigit((unsigned char)*text))
+    while (ascii_is_digit(*text))
         text++;
     return text;
 }
@@ -99,6 +101,19 @@ static struct value *new_value(struct json_builder *builder)
     return builder->spare++;
 }
 
+static bool may_have_key(const struct value *object, uint16_t digest)
+{
+    if (!(object->key_bits & value_key_bit(digest)))
+        return false;
+    if (object->count > MOST_KEYS_COMPARED)
+        return true;
+    VALUE_EACH (member, object) {
+        if (member->key_digest == digest)
+            return true;
+    }
+    return false;
+}
+
 const char *json_builder_add(struct json_builder *builder, const struct json_token *token)
 {
     size_t bytes = sizeof(struct value) + token->key_length + token->text_length;
@@ -113,6 +128,8 @@ const char *json_builder_add(struct json_builder *builder, const struct json_tok
     if (builder->open) {
         value->key = token->key;
         value->key_digest = value_key_digest(token->key, token->key_length);
+        if (builder->from_user && may_have_key(builder->open, value->key_digest))
+            builder->keys_may_repeat = true;
         value_link(builder->open, value);
     } else {
         builder->root = value;
@@ -133,6 +150,17 @@ void json_builder_close(struct json_builder *builder)
 {
     builder->open = builder->open->parent;
     builder->depth--;
+}
+
+static bool check_keys_throughout(const struct value *value, struct error *error)
+{
+    if (value->type == VALUE_OBJECT && value->count > 1 && !value_check_unique_keys(value, error))
+        return false;
+    VALUE_EACH (child, value) {
+        if (child->first && !check_keys_throughout(child, error))
+            return false;
+    }
+    return true;
 }
 
 /* simdjson can't walk a bare scalar as it does any other value, so put it in an array. */
@@ -159,7 +187,7 @@ static struct value *parse_scalar(struct arena *arena, const char *text, size_t 
 }
 
 static struct value *parse(struct arena *arena, const char *text, size_t length, uint32_t line,
-                           size_t most_bytes, struct error *error)
+                           bool from_user, struct error *error)
 {
     size_t offset = 0;
 
@@ -169,7 +197,7 @@ static struct value *parse(struct arena *arena, const char *text, size_t length,
         return parse_scalar(arena, text, length, line, error);
 
     struct json_builder builder = {
-        .arena = arena, .text = text, .length = length, .line = line, .bytes_left = most_bytes};
+        .arena = arena, .text = text, .length = length, .line = line, .from_user = from_user, .bytes_left = from_user ? VALUE_MAX_TREE_BYTES : SIZE_MAX,};
 
     builder.line_end = find_line_end(&builder, 0);
 
@@ -182,7 +210,7 @@ static struct value *parse(struct arena *arena, const char *text, size_t length,
     const char *cause = json_shim_walk(copy, length, &builder, &offset);
 
     if (!cause)
-        return builder.root;
+        return !builder.keys_may_repeat || check_keys_throughout(builder.root, error) ? builder.root : NULL;
     error_set(error, "%u: invalid JSON: %s", line_at(&builder, offset == SIZE_MAX ? 0 : offset),
               cause);
     return NULL;
@@ -190,11 +218,11 @@ static struct value *parse(struct arena *arena, const char *text, size_t length,
 
 struct value *json_parse(struct arena *arena, const char *text, size_t length, struct error *error)
 {
-    return parse(arena, text, length, 1, SIZE_MAX, error);
+    return parse(arena, text, length, 1, false, error);
 }
 
 struct value *json_parse_from_line(struct arena *arena, const char *text, size_t length,
                                    uint32_t line, struct error *error)
 {
-    return parse(arena, text, length, line, VALUE_MAX_TREE_BYTES, error);
+    return parse(arena, text, length, line, true, error);
 }

@@ -12,6 +12,6 @@
  * becomes the control character SUB, so that the rest of the string is not lost. */
 struct value *json_parse(struct arena *arena, const char *text, size_t length, struct error *error);
 /* The same, for a text that starts on the given line of a user's file. Its tree may take
- * VALUE_MAX_TREE_BYTES. */
+ * VALUE_MAX_TREE_BYTES, and no object may have a key twice. */
 struct value *json_parse_from_line(struct arena *arena, const char *text, size_t length,
                                    uint32_t line, struct error *error);

@@ -1,26 +1,35 @@
 #include "codec/time.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
 
+#include "base/bytes.h"
 #include "base/text.h"
 
 /* Reads exactly `digits` digits within the range, then one of the separators if there are any. */
 static bool read_field(const char **text, int digits, int lowest, int highest,
                        const char *separators, int *out)
 {
-    *out = 0;
-    for (int i = 0; i < digits; i++, (*text)++) {
-        if (!isdigit((unsigned char)**text))
+    const char *next = *text;
+    int number = 0;
+
+    for (int i = 0; i < digits; i++, next++) {
+        if (!ascii_is_digit(*next))
             return false;
-        *out = *out * 10 + (**text - '0');
+        number = number * 10 + (*next - '0');
     }
-    if (*separators && (!**text || !strchr(separators, *(*text)++)))
-        return false;
-    return *out >= lowest && *out <= highest;
+    if (*separators) {
+        while (*separators && *separators != *next)
+            separators++;
+        if (!*separators)
+            return false;
+        next++;
+    }
+    *text = next;
+    *out = number;
+    return number >= lowest && number <= highest;
 }
 
 static bool read_offset(const char *text, millis *offset)
@@ -67,9 +76,9 @@ bool time_parse(const char *text, millis *moment)
     if (!text || !read_date_and_time(&text, &local))
         return false;
     if (*text == '.') {
-        if (!isdigit((unsigned char)*++text))
+        if (!ascii_is_digit(*++text))
             return false;
-        for (millis scale = 100; isdigit((unsigned char)*text); text++, scale /= 10)
+        for (millis scale = 100; ascii_is_digit(*text); text++, scale /= 10)
             local += (*text - '0') * scale;
     }
     if (!read_offset(text, &offset))
@@ -134,10 +143,10 @@ static bool read_duration_part(const char **text, int64_t *nanoseconds)
     int64_t scale = 1;
     bool has_digits = false;
 
-    for (; isdigit((unsigned char)**text); (*text)++, has_digits = true)
+    for (; ascii_is_digit(**text); (*text)++, has_digits = true)
         whole = saturating_add(saturating_multiply(whole, 10), **text - '0');
     *text += **text == '.';
-    for (; isdigit((unsigned char)**text); (*text)++, has_digits = true) {
+    for (; ascii_is_digit(**text); (*text)++, has_digits = true) {
         if (scale < INT64_MAX / 10) {
             fraction = fraction * 10 + (**text - '0');
             scale *= 10;

@@ -3,27 +3,15 @@
 
 #include <inttypes.h>
 
-static const struct value *find_member(const struct value *object, const char *key, size_t length)
-{
-    if (object->type != VALUE_OBJECT)
-        return NULL;
+#include "base/bytes.h"
 
-    uint16_t digest = value_key_digest(key, length);
-
-    VALUE_EACH (member, object) {
-        if (member->key_digest == digest && strncmp(member->key, key, length) == 0 &&
-            !member->key[length])
-            return member->type == VALUE_NULL ? NULL : member;
-    }
-    return NULL;
-}
-
-const struct value *value_search(const struct value *object, const char *key, uint16_t digest)
+const struct value *value_search(const struct value *object, const char *key, size_t length, uint16_t digest)
 {
     if (object->type != VALUE_OBJECT)
         return NULL;
     VALUE_EACH (member, object) {
-        if (member->key_digest == digest && strcmp(member->key, key) == 0)
+        if (member->key_digest == digest && (length < UINT8_MAX || strlen(member->key) == length) &&
+            bytes_equal(member->key, key, length))
             return member->type == VALUE_NULL ? NULL : member;
     }
     return NULL;
@@ -32,12 +20,14 @@ const struct value *value_search(const struct value *object, const char *key, ui
 const struct value *value_at(const struct value *object, const char *path)
 {
     while (object) {
-        const char *end = strchrnul(path, '.');
+        size_t length = 0;
 
-        object = find_member(object, path, (size_t)(end - path));
-        if (!*end)
+        while (path[length] && path[length] != '.')
+            length++;
+        object = value_search(object, path, length, value_key_digest(path, length));
+        if (!path[length])
             break;
-        path = end + 1;
+        path += length + 1;
     }
     return object;
 }

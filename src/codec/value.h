@@ -41,7 +41,7 @@ struct value {
     uint32_t key_bits; /* has value_key_bit of each member, so most absent keys cost no search */
 };
 
-/* Cheap, and worked out by the compiler for a literal. */
+/* A byte of hash, and a byte of length that saturates. The compiler works it out for a literal. */
 static inline uint16_t value_key_digest(const char *key, size_t length)
 {
     if (!length)
@@ -50,7 +50,7 @@ static inline uint16_t value_key_digest(const char *key, size_t length)
     uint32_t sample = (uint32_t)length << 24 | (uint32_t)(unsigned char)key[0] << 16 |
                       (uint32_t)(unsigned char)key[length / 2] << 8 | (unsigned char)key[length - 1];
 
-    return (uint16_t)(sample * 0x9e3779b1U >> 16);
+    return (uint16_t)((sample * 0x9e3779b1U >> 24) << 8 | MIN(length, UINT8_MAX));
 }
 
 static inline uint32_t value_key_bit(uint16_t digest)
@@ -59,17 +59,18 @@ static inline uint32_t value_key_bit(uint16_t digest)
 }
 
 /* For value_get. */
-const struct value *value_search(const struct value *object, const char *key, uint16_t digest);
+const struct value *value_search(const struct value *object, const char *key, size_t length, uint16_t digest);
 
 /* The member with this key; NULL if it is absent or null. */
-__attribute__((always_inline)) static inline const struct value *value_get(const struct value *object, const char *key)
+ALWAYS_INLINE const struct value *value_get(const struct value *object, const char *key)
 {
     if (!object || !object->key_bits)
         return NULL;
 
-    uint16_t digest = value_key_digest(key, strlen(key));
+    size_t length = strlen(key);
+    uint16_t digest = value_key_digest(key, length);
 
-    return object->key_bits & value_key_bit(digest) ? value_search(object, key, digest) : NULL;
+    return object->key_bits & value_key_bit(digest) ? value_search(object, key, length, digest) : NULL;
 }
 
 /* The same, through keys joined by dots: "spec.template.metadata". */

@@ -45,7 +45,7 @@ bool value_as_bool(const struct value *value, bool *out, struct error *error)
     if (!value->text ||
         (strcasecmp(value->text, "true") != 0 && strcasecmp(value->text, "false") != 0))
         return fail_type(value, "true or false", error);
-    *out = strcasecmp(value->text, "true") == 0;
+    *out = *value->text == 't' || *value->text == 'T';
     return true;
 }
 
@@ -203,14 +203,10 @@ bool value_check_unique_keys(const struct value *object, struct error *error)
     };
     struct map seen = {0};
     const struct value *earlier = NULL;
-    uint32_t seen_bits = 0;
 
     for (struct value *member = object->first; member && !earlier; member = member->next) {
         if (object->count <= LARGEST_SCANNED) {
-            uint32_t bit = value_key_bit(member->key_digest);
-
-            earlier = seen_bits & bit ? earlier_namesake(member) : NULL;
-            seen_bits |= bit;
+            earlier = earlier_namesake(member);
         } else {
             earlier = map_get_string(&seen, member->key);
             map_put_string(&seen, member->key, member);
@@ -218,7 +214,6 @@ bool value_check_unique_keys(const struct value *object, struct error *error)
         if (earlier)
             value_fail(member, error, "this key is already set on line %u", earlier->line);
     }
-    if (seen.count)
-        map_free(&seen);
+    map_free(&seen);
     return !earlier;
 }

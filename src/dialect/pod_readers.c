@@ -55,27 +55,6 @@ void pod_readers_stamp(const struct pod *model, struct pod *pod)
     pod_join(&(struct pod_reading){.pod = pod}, &membership);
 }
 
-const char *pod_annotation(const struct pod_reading *reading, const char *key)
-{
-    const struct value *value = value_get(reading->annotations, key);
-
-    return value ? value->text : NULL;
-}
-
-const char *pod_label(const struct pod_reading *reading, const char *key)
-{
-    const struct value *value = value_get(reading->labels, key);
-
-    return value && value->text && *value->text ? value->text : NULL;
-}
-
-const char *pod_annotation_or_label(const struct pod_reading *reading, const char *key)
-{
-    const char *annotation = pod_annotation(reading, key);
-
-    return annotation && *annotation ? annotation : pod_label(reading, key);
-}
-
 bool pod_refuse(const struct pod_reading *reading, const char *format, ...)
 {
     struct text reason = {0};

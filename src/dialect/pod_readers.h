@@ -26,11 +26,29 @@ void pod_readers_stamp(const struct pod *model, struct pod *pod);
 /* For the readers */
 
 /* NULL if it is absent. */
-const char *pod_annotation(const struct pod_reading *reading, const char *key);
+ALWAYS_INLINE const char *pod_annotation(const struct pod_reading *reading, const char *key)
+{
+    const struct value *value = value_get(reading->annotations, key);
+
+    return value ? value->text : NULL;
+}
+
 /* NULL if it is absent or empty. */
-const char *pod_label(const struct pod_reading *reading, const char *key);
+ALWAYS_INLINE const char *pod_label(const struct pod_reading *reading, const char *key)
+{
+    const struct value *value = value_get(reading->labels, key);
+
+    return value && value->text && *value->text ? value->text : NULL;
+}
+
 /* The first that is neither absent nor empty, else NULL. */
-const char *pod_annotation_or_label(const struct pod_reading *reading, const char *key);
+ALWAYS_INLINE const char *pod_annotation_or_label(const struct pod_reading *reading, const char *key)
+{
+    const char *annotation = pod_annotation(reading, key);
+
+    return annotation && *annotation ? annotation : pod_label(reading, key);
+}
+
 /* Says why the pod can't be placed, unless an earlier reason does. Returns false. */
 bool pod_refuse(const struct pod_reading *reading, const char *format, ...) PRINTF_LIKE(2);
 /* Makes the pod a member, and takes the reference to the rules. The strings need not be atoms. A

@@ -85,6 +85,13 @@ static inline bool pod_belongs_to_node(const struct pod *pod)
     return string_equal(pod->owner.kind, "DaemonSet") || string_equal(pod->owner.kind, "Node");
 }
 
+/* By the owner's name, as manifests know it. */
+static inline bool pods_share_owner(const struct pod *a, const struct pod *b)
+{
+    return a->object.namespace == b->object.namespace && a->owner.kind == b->owner.kind &&
+           a->owner.name == b->owner.name;
+}
+
 /* For two pods of one shape: whether every filter treats them alike. */
 static inline bool pods_fare_alike(const struct pod *a, const struct pod *b)
 {

@@ -1,9 +1,9 @@
 #include "model/quantity.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/bytes.h"
 #include "base/text.h"
 
 #define LARGEST ((quantity)INT64_MAX * 1000)
@@ -29,32 +29,43 @@ static bool parse_exponent(const char *text, int64_t *exponent)
     text += *text == '-' || *text == '+';
     if (!*text)
         return false;
-    for (*exponent = 0; isdigit((unsigned char)*text); text++)
+    for (*exponent = 0; ascii_is_digit(*text); text++)
         *exponent = MIN(*exponent * 10 + (*text - '0'), LARGEST_EXPONENT);
     if (negative)
         *exponent = -*exponent;
     return !*text;
 }
 
+/* From 1; 0 if it is not among them. */
+static int place_among(const char *prefixes, char prefix)
+{
+    for (int i = 0; prefixes[i]; i++) {
+        if (prefixes[i] == prefix)
+            return i + 1;
+    }
+    return 0;
+}
+
 static bool parse_suffix(const char *suffix, struct scale *scale)
 {
     static const char fraction_prefixes[] = "mun";
-    const char *prefix;
 
     if (!*suffix)
         return true;
-    if (strcmp(suffix + 1, "i") == 0 && (prefix = strchr(binary_prefixes, *suffix)))
-        scale->binary = 10 * (int)(prefix - binary_prefixes + 1);
-    else if (!suffix[1] && (prefix = strchr(decimal_prefixes, *suffix)))
-        scale->decimal = 3 * (prefix - decimal_prefixes + 1);
-    else if (!suffix[1] && (prefix = strchr(fraction_prefixes, *suffix)))
-        scale->decimal = -3 * (prefix - fraction_prefixes + 1);
-    else
-        return (*suffix == 'e' || *suffix == 'E') && parse_exponent(suffix + 1, &scale->decimal);
-    return true;
+    if (!suffix[1]) {
+        int power = place_among(decimal_prefixes, *suffix) - place_among(fraction_prefixes, *suffix);
+
+        scale->decimal = 3 * (int64_t)power;
+        return power != 0;
+    }
+    if (suffix[1] == 'i' && !suffix[2]) {
+        scale->binary = 10 * place_among(binary_prefixes, *suffix);
+        return scale->binary != 0;
+    }
+    return (*suffix == 'e' || *suffix == 'E') && parse_exponent(suffix + 1, &scale->decimal);
 }
 
-/* The ceiling of digits * factor, where the decimal point follows the first `whole` digits. That
+/* The ceiling of digits * factor, a power of two, where the decimal point follows the first `whole` digits. That
  * place may lie outside the digits, and a '.' among them is skipped. */
 static quantity scale_digits(const char *digits, const char *end, int64_t whole, uint64_t factor)
 {
@@ -64,7 +75,7 @@ static quantity scale_digits(const char *digits, const char *end, int64_t whole,
         digits += digits < end && *digits == '.';
         value = value * 10 + (digits < end ? *digits++ - '0' : 0);
     }
-    if (value > LARGEST / factor)
+    if (value > LARGEST >> __builtin_ctzll(factor))
         return LARGEST;
 
     /* Long multiplication from the last digit, which leaves the whole part in the carry. */
@@ -85,7 +96,7 @@ static quantity scale_digits(const char *digits, const char *end, int64_t whole,
 
 static const char *skip_digits(const char *text)
 {
-    while (isdigit((unsigned char)*text))
+    while (ascii_is_digit(*text))
         text++;
     return text;
 }

@@ -68,9 +68,7 @@ static void count_existing_pods(struct expansion *expansion)
         if (!pod->owner.kind || !pod->owner.name)
             continue;
         /* An owner's pods usually come together. */
-        if (previous && previous->pod->object.namespace == namespace &&
-            previous->pod->owner.kind == pod->owner.kind &&
-            previous->pod->owner.name == pod->owner.name) {
+        if (previous && pods_share_owner(previous->pod, pod)) {
             record->controller = previous->controller;
         } else {
             workload = find_responsible(expansion->manifests, pod);

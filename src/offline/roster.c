@@ -65,19 +65,29 @@ static bool claim_uid(struct roster *roster, struct pod_record *record)
     return roster->by_uid.count > claimed;
 }
 
-static void take_pod(struct roster *roster, struct pod_record *record, struct pod *pod)
+static const struct controller *find_direct_controller(struct roster *roster, const struct pod *pod)
 {
     const struct owner *owner = &pod->owner;
 
+    if (!owner->kind || !owner->name)
+        return NULL;
+
+    /* An owner's pods usually come together. */
+    const struct pod_record *previous = roster->records.count > 1 ? roster->records.items[roster->records.count - 2] : NULL;
+
+    if (previous && pods_share_owner(previous->pod, pod))
+        return previous->controller;
+    return roster_controller(roster, owner->kind, pod->object.namespace, owner->name);
+}
+
+static void take_pod(struct roster *roster, struct pod_record *record, struct pod *pod)
+{
+    record->controller = find_direct_controller(roster, pod);
     pod->tag = record;
     record->pod = pod;
     record->shape = shape_retain(pod->shape);
     record->node = hold(roster, pod->node_name);
     record->gang = pod->membership ? hold(roster, pod->membership->gang.name) : NULL;
-    record->controller =
-        owner->kind && owner->name
-            ? roster_controller(roster, owner->kind, pod->object.namespace, owner->name)
-            : NULL;
     roster->newest = MAX(roster->newest, pod->object.created);
     roster->has_volumes |= pod->volumes != NULL;
     if (!roster->uids_may_clash && !claim_uid(roster, record)) {
@@ -102,9 +112,12 @@ void roster_replace(struct roster *roster, struct pod_record *record, struct pod
 {
     roster->newest_replaced |= record->pod->object.created == roster->newest;
     map_remove_string(&roster->by_uid, record->pod->object.uid);
-    object_free(&record->pod->object);
+
+    struct pod *replaced = record->pod;
+
     shape_release(record->shape);
     take_pod(roster, record, pod);
+    object_free(&replaced->object);
 }
 
 millis roster_newest(const struct roster *roster)

@@ -44,13 +44,13 @@ const char *decoder_fault_without_line(const struct decoder *decoder)
 
 const struct value *read_list(struct decoder *decoder, const struct value *value)
 {
-    return note(decoder, value_check_array(value, next_error(decoder))) ? value : NULL;
+    return value && note(decoder, value_check_array(value, next_error(decoder))) ? value : NULL;
 }
 
 const struct value *read_mapping(struct decoder *decoder, const struct value *value,
                                  const char *const *fields)
 {
-    if (!note(decoder, value_check_object(value, next_error(decoder))))
+    if (!value || !note(decoder, value_check_object(value, next_error(decoder))))
         return NULL;
     if (fields && decoder->checks_fields)
         note(decoder, value_check_keys(value, fields, next_error(decoder)));

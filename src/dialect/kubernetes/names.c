@@ -1,8 +1,6 @@
 #include "dialect/kubernetes/names.h"
 
-#include <ctype.h>
-#include <stdbool.h>
-#include <string.h>
+#include "base/bytes.h"
 
 enum {
     LONGEST_LABEL = 63,
@@ -12,7 +10,7 @@ enum {
 static bool is_subdomain(const char *text, size_t length)
 {
     for (size_t i = 0; i < length; i++) {
-        if (islower((unsigned char)text[i]) || isdigit((unsigned char)text[i]))
+        if (ascii_is_lower(text[i]) || ascii_is_digit(text[i]))
             continue;
 
         bool inside_part = i && i + 1 < length && text[i - 1] != '.' && text[i + 1] != '.';
@@ -26,13 +24,13 @@ static bool is_subdomain(const char *text, size_t length)
 
 static bool is_label_word(const char *text)
 {
-    size_t length = strlen(text);
+    size_t length = 0;
 
-    for (size_t i = 0; i < length; i++) {
-        if (!isalnum((unsigned char)text[i]) && (!i || i + 1 == length || !strchr("-_.", text[i])))
-            return false;
-    }
-    return length && length <= LONGEST_LABEL;
+    while (ascii_is_alphanumeric(text[length]) || text[length] == '-' || text[length] == '_' ||
+           text[length] == '.')
+        length++;
+    return !text[length] && length <= LONGEST_LABEL && ascii_is_alphanumeric(text[0]) &&
+           ascii_is_alphanumeric(text[length - 1]);
 }
 
 const char *object_name_fault(const char *name)
@@ -45,7 +43,9 @@ const char *object_name_fault(const char *name)
 
 const char *namespace_name_fault(const char *name)
 {
-    if (is_subdomain(name, strlen(name)) && strlen(name) <= LONGEST_LABEL && !strchr(name, '.'))
+    size_t length = (size_t)(strchrnul(name, '.') - name);
+
+    if (!name[length] && length <= LONGEST_LABEL && is_subdomain(name, length))
         return NULL;
     return "be at most 63 lower-case letters, digits and '-', with a letter or digit at each end";
 }

@@ -51,7 +51,7 @@ static bool is_huge_pages(const char *name)
 
 static bool is_pod_level(const char *name)
 {
-    return strcmp(name, "cpu") == 0 || strcmp(name, "memory") == 0 || is_huge_pages(name);
+    return string_equal(name, "cpu") || string_equal(name, "memory") || is_huge_pages(name);
 }
 
 static bool is_extended(const char *name)
@@ -62,7 +62,7 @@ static bool is_extended(const char *name)
 static void note_name(struct demand *demand, const struct value *amount)
 {
     for (size_t i = 0; i < demand->name_count; i++) {
-        if (strcmp(demand->names[i], amount->key) == 0)
+        if (string_equal(demand->names[i], amount->key))
             return;
     }
     if (demand->name_count < MOST_RESOURCES)
@@ -246,10 +246,13 @@ static void check_pod_level_names(struct decoder *decoder, const struct value *a
     }
 }
 
-static struct demand demand_create(struct decoder *decoder)
+/* The rest of its names, which take 2 KiB, are left unset. */
+static void demand_init(struct demand *demand, struct decoder *decoder)
 {
-    return (struct demand){
-        .decoder = decoder, .name_count = 2, .names = {RESOURCE_CPU, RESOURCE_MEMORY}};
+    memset(demand, 0, offsetof(struct demand, names));
+    demand->decoder = decoder;
+    demand->names[demand->name_count++] = RESOURCE_CPU;
+    demand->names[demand->name_count++] = RESOURCE_MEMORY;
 }
 
 /* Consumes the demand. */
@@ -270,8 +273,9 @@ void read_request(struct decoder *decoder, const struct value *spec, const struc
 {
     const struct value *resize =
         find_item(value_get(status, "conditions"), "type", "PodResizePending");
-    struct demand demand = demand_create(decoder);
+    struct demand demand;
 
+    demand_init(&demand, decoder);
     demand.resize_infeasible = string_equal(value_text_at(resize, "reason"), "Infeasible");
     read_containers(&demand, value_get(spec, "initContainers"),
                     value_get(status, "initContainerStatuses"), true);
@@ -287,8 +291,9 @@ void read_request(struct decoder *decoder, const struct value *spec, const struc
 
 void read_plain_request(struct decoder *decoder, const struct value *amounts, struct shape *draft)
 {
-    struct demand demand = demand_create(decoder);
+    struct demand demand;
 
+    demand_init(&demand, decoder);
     vector_push(&demand.containers, (struct container){0});
     demand.containers.items[0].spec.requests = read_amounts(&demand, amounts);
     fill_request(&demand, draft);
