@@ -112,8 +112,8 @@ static bool deliver_outlined_items(struct reading *reading, const struct value *
     struct arena *arena = &reading->item_arena;
 
     VECTOR_EACH (span, &reading->outline.items) {
-        struct value *item = parse_json(arena, reading->source->bytes + span->start, span->end - span->start,
-                                        span->line, error);
+        struct value *item = parse_json(arena, reading->source->bytes + span->start,
+                                        span->end - span->start, span->line, error);
 
         if (!item || !deliver_item(reading, arena, envelope, item, error))
             return false;
@@ -160,7 +160,8 @@ static bool read_documents(struct reading *reading, struct error *error)
     struct document_visitor relay = {deliver, reading, reading->visitor->split_lists};
 
     arena_reset(&reading->arena);
-    return yaml_read(text + reading->rest, source->length - reading->rest, reading->rest_line, &relay, error);
+    return yaml_read(text + reading->rest, source->length - reading->rest, reading->rest_line,
+                     &relay, error);
 }
 
 /* Text pasted from a web page has them, and YAML then takes "key: value" for one word, which can

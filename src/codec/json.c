@@ -197,7 +197,13 @@ static struct value *parse(struct arena *arena, const char *text, size_t length,
         return parse_scalar(arena, text, length, line, error);
 
     struct json_builder builder = {
-        .arena = arena, .text = text, .length = length, .line = line, .from_user = from_user, .bytes_left = from_user ? VALUE_MAX_TREE_BYTES : SIZE_MAX,};
+        .arena = arena,
+        .text = text,
+        .length = length,
+        .line = line,
+        .from_user = from_user,
+        .bytes_left = from_user ? VALUE_MAX_TREE_BYTES : SIZE_MAX,
+    };
 
     builder.line_end = find_line_end(&builder, 0);
 
@@ -210,7 +216,8 @@ static struct value *parse(struct arena *arena, const char *text, size_t length,
     const char *cause = json_shim_walk(copy, length, &builder, &offset);
 
     if (!cause)
-        return !builder.keys_may_repeat || check_keys_throughout(builder.root, error) ? builder.root : NULL;
+        return !builder.keys_may_repeat || check_keys_throughout(builder.root, error) ? builder.root
+                                                                                      : NULL;
     error_set(error, "%u: invalid JSON: %s", line_at(&builder, offset == SIZE_MAX ? 0 : offset),
               cause);
     return NULL;

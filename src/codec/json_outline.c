@@ -54,7 +54,8 @@ static inline uint64_t find_in_block(const char *block, char wanted, char ignore
 #pragma GCC unroll 4
     for (int at = 0; at < BLOCK; at += 16) {
         __m128i bytes = _mm_loadu_si128((const __m128i *)(block + at));
-        __m128i equal = _mm_cmpeq_epi8(_mm_or_si128(bytes, _mm_set1_epi8(ignored)), _mm_set1_epi8(wanted));
+        __m128i equal =
+            _mm_cmpeq_epi8(_mm_or_si128(bytes, _mm_set1_epi8(ignored)), _mm_set1_epi8(wanted));
 
         mask |= (uint64_t)_mm_movemask_epi8(equal) << at;
     }

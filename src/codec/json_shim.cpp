@@ -136,7 +136,8 @@ struct walk {
             /* Left unread, a string with a colon after it would be skipped as if it were a key. */
             if (error_code code = value.get_raw_json_string().get(unused))
                 return describe(code);
-            if (error_code code = take_string(text.data() + 1, text.data() + text.size(), unescape, text))
+            if (error_code code =
+                    take_string(text.data() + 1, text.data() + text.size(), unescape, text))
                 return describe(code);
         }
 

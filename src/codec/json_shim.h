@@ -39,8 +39,7 @@ void json_builder_close(struct json_builder *builder);
 
 /* NULL, or the cause of failure. Then *offset is where it was noticed, or SIZE_MAX if unknown.
  * The text is changed, and must be followed by JSON_SHIM_PADDING spaces. */
-const char *json_shim_walk(char *text, size_t length, struct json_builder *builder,
-                           size_t *offset);
+const char *json_shim_walk(char *text, size_t length, struct json_builder *builder, size_t *offset);
 
 #ifdef __cplusplus
 }

@@ -5,7 +5,8 @@
 
 #include "base/bytes.h"
 
-const struct value *value_search(const struct value *object, const char *key, size_t length, uint16_t digest)
+const struct value *value_search(const struct value *object, const char *key, size_t length,
+                                 uint16_t digest)
 {
     if (object->type != VALUE_OBJECT)
         return NULL;

@@ -48,7 +48,8 @@ static inline uint16_t value_key_digest(const char *key, size_t length)
         return 0;
 
     uint32_t sample = (uint32_t)length << 24 | (uint32_t)(unsigned char)key[0] << 16 |
-                      (uint32_t)(unsigned char)key[length / 2] << 8 | (unsigned char)key[length - 1];
+                      (uint32_t)(unsigned char)key[length / 2] << 8 |
+                      (unsigned char)key[length - 1];
 
     return (uint16_t)((sample * 0x9e3779b1U >> 24) << 8 | MIN(length, UINT8_MAX));
 }
@@ -59,7 +60,8 @@ static inline uint32_t value_key_bit(uint16_t digest)
 }
 
 /* For value_get. */
-const struct value *value_search(const struct value *object, const char *key, size_t length, uint16_t digest);
+const struct value *value_search(const struct value *object, const char *key, size_t length,
+                                 uint16_t digest);
 
 /* The member with this key; NULL if it is absent or null. */
 ALWAYS_INLINE const struct value *value_get(const struct value *object, const char *key)
@@ -70,7 +72,8 @@ ALWAYS_INLINE const struct value *value_get(const struct value *object, const ch
     size_t length = strlen(key);
     uint16_t digest = value_key_digest(key, length);
 
-    return object->key_bits & value_key_bit(digest) ? value_search(object, key, length, digest) : NULL;
+    return object->key_bits & value_key_bit(digest) ? value_search(object, key, length, digest)
+                                                    : NULL;
 }
 
 /* The same, through keys joined by dots: "spec.template.metadata". */

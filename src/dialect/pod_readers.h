@@ -42,7 +42,8 @@ ALWAYS_INLINE const char *pod_label(const struct pod_reading *reading, const cha
 }
 
 /* The first that is neither absent nor empty, else NULL. */
-ALWAYS_INLINE const char *pod_annotation_or_label(const struct pod_reading *reading, const char *key)
+ALWAYS_INLINE const char *pod_annotation_or_label(const struct pod_reading *reading,
+                                                  const char *key)
 {
     const char *annotation = pod_annotation(reading, key);
 

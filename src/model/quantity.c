@@ -53,7 +53,8 @@ static bool parse_suffix(const char *suffix, struct scale *scale)
     if (!*suffix)
         return true;
     if (!suffix[1]) {
-        int power = place_among(decimal_prefixes, *suffix) - place_among(fraction_prefixes, *suffix);
+        int power =
+            place_among(decimal_prefixes, *suffix) - place_among(fraction_prefixes, *suffix);
 
         scale->decimal = 3 * (int64_t)power;
         return power != 0;
@@ -65,8 +66,8 @@ static bool parse_suffix(const char *suffix, struct scale *scale)
     return (*suffix == 'e' || *suffix == 'E') && parse_exponent(suffix + 1, &scale->decimal);
 }
 
-/* The ceiling of digits * factor, a power of two, where the decimal point follows the first `whole` digits. That
- * place may lie outside the digits, and a '.' among them is skipped. */
+/* The ceiling of digits * factor, a power of two, where the decimal point follows the first `whole`
+ * digits. That place may lie outside the digits, and a '.' among them is skipped. */
 static quantity scale_digits(const char *digits, const char *end, int64_t whole, uint64_t factor)
 {
     quantity value = 0;

@@ -73,7 +73,8 @@ static const struct controller *find_direct_controller(struct roster *roster, co
         return NULL;
 
     /* An owner's pods usually come together. */
-    const struct pod_record *previous = roster->records.count > 1 ? roster->records.items[roster->records.count - 2] : NULL;
+    const struct pod_record *previous =
+        roster->records.count > 1 ? roster->records.items[roster->records.count - 2] : NULL;
 
     if (previous && pods_share_owner(previous->pod, pod))
         return previous->controller;

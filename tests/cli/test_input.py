@@ -205,3 +205,23 @@ def test_bad_input_names_file_line_field_and_cause(berth, manifest, marker, comp
     assert result.stderr.startswith(f"berth: bad.yaml:{number}: ")
     assert complaint in result.stderr
     assert result.stdout == ""
+
+
+@pytest.mark.parametrize("path", ["input.json", "-"])
+def test_a_list_is_read_whole_though_its_memory_is_given_back(berth, path):
+    padding = {"annotations": {"note": "x" * 5000}}
+    items = [json.dumps(pod(f"p{number}", meta=padding)) for number in range(1200)]
+    text = "[" + ",\n".join(items) + "]\n" + json.dumps(node(cpu=100))
+    (berth.folder / "input.json").write_text(text)
+    plan = berth.json("plan", "-f", path, stdin=text)
+    assert (len(plan["placed"]), len(plan["pending"])) == (100, 1100)
+
+    text += "\nkind:\u00a0Pod"
+    (berth.folder / "input.json").write_text(text)
+    assert "on line 1202" in berth.run("plan", "-f", path, stdin=text, status=2).stderr
+
+
+def test_a_replaced_pod_gives_up_its_uid_and_a_later_clash_is_still_seen(berth):
+    uids = [("a", "1"), ("a", "2"), ("b", "1"), ("c", "2"), ("b", "2")]
+    plan = berth.plan(node(), *(pod(name, meta={"uid": uid}) for name, uid in uids))
+    assert len(plan["placed"]) == 3

@@ -2,6 +2,7 @@
 
 #include "codec/document.h"
 #include "codec/json.h"
+#include "codec/json_outline.h"
 #include "codec/json_writer.h"
 #include "codec/time.h"
 
@@ -134,6 +135,59 @@ static void test_large_json_list_is_split(void **state)
     text_free(&input);
 }
 
+/* Items are skipped 64 bytes at a time, so the escapes are tried at every place in a block. */
+static void test_outline_follows_strings_across_blocks(void **state)
+{
+    static const char *const strings[] = {"]}", "\\\"]", "\\\\", "\\\\\\\"}", "[{,\\\\\\\\"};
+    struct json_outline outline = {0};
+    struct text input = {0};
+
+    (void)state;
+    for (size_t i = 0; i < ARRAY_LEN(strings); i++) {
+        for (int indent = 0; indent < 140; indent++) {
+            text_truncate(&input, 0);
+            text_format(&input, "[{%*s\"%s\":\n[{},\"%s\"]},\n[]]\n[]", indent, "", strings[i],
+                        strings[i]);
+
+            struct source source = {.bytes = input.bytes, .length = input.length};
+
+            assert_true(json_outline(&source, 0, 1, &outline));
+            assert_int_equal(outline.items.count, 2);
+            assert_string_equal(input.bytes + outline.items.items[0].end, ",\n[]]\n[]");
+            assert_int_equal(outline.items.items[1].line, 2);
+            assert_int_equal(outline.whole.end_line, 3);
+            source.length = outline.items.items[0].end - 1;
+            assert_false(json_outline(&source, 0, 1, &outline));
+        }
+    }
+    vector_free(&outline.items);
+    text_free(&input);
+}
+
+static void test_keys_that_look_alike(void **state)
+{
+    static const int lengths[] = {5, 9, 254, 255, 256, 600};
+    struct arena arena = {0};
+    struct error error;
+
+    (void)state;
+    for (size_t i = 0; i < ARRAY_LEN(lengths); i++) {
+        const char *first = arena_format(&arena, "k1%0*d", lengths[i] - 2, 0);
+        const char *second = arena_format(&arena, "k2%0*d", lengths[i] - 2, 0);
+        const char *text = arena_format(&arena, "{\"%s0\": 0, \"%s\" : 1, \"\\u006b%s\": 2}", first,
+                                        first, second + 1);
+        const struct value *object = json_parse_from_line(&arena, text, strlen(text), 1, &error);
+
+        assert_string_equal(value_text_at(object, first), "1");
+        assert_string_equal(value_get(object, second)->text, "2");
+        assert_null(value_get(object, arena_format(&arena, "k3%s", first + 2)));
+        text = arena_format(&arena, "[{\"%s\": 1,\n\"\\u006b%s\": 2}]", first, first + 1);
+        assert_null(json_parse_from_line(&arena, text, strlen(text), 1, &error));
+        assert_true(string_starts_with(error.message, "2: [0].k1"));
+    }
+    arena_free(&arena);
+}
+
 static void test_json_round_trip(void **state)
 {
     static const char *const valid[] = {
@@ -144,9 +198,27 @@ static void test_json_round_trip(void **state)
         "null",
     };
     static const char *const invalid[] = {
-        "",      "{",     "[1,]",  "{\"a\":}",    "{\"a\":1,}", "{\"a\" 1}", "{} {}",
-        "[1 2]", "[tru]", "[01]",  "{\"a\":[1}}", "[\"\\x\"]",  "1,2",       "{\"a\":{\"b\":1}",
-        "[[]",   "[,]",   "{1:2}",
+        "",
+        "{",
+        "[1,]",
+        "{\"a\":}",
+        "{\"a\":1,}",
+        "{\"a\" 1}",
+        "{} {}",
+        "[1 2]",
+        "[tru]",
+        "[01]",
+        "{\"a\":[1}}",
+        "[\"\\x\"]",
+        "1,2",
+        "{\"a\":{\"b\":1}",
+        "[[]",
+        "[,]",
+        "{1:2}",
+        "[\"a\":1]",
+        "{\"a\":\"b\":1}",
+        "[\"a\"b]",
+        "{\"a\"\"b\"}",
     };
     struct arena arena = {0};
     struct text out = {0};
@@ -244,11 +316,17 @@ static void test_durations(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_documents),       cmocka_unit_test(test_utf16),
-        cmocka_unit_test(test_limits),          cmocka_unit_test(test_large_json_list_is_split),
-        cmocka_unit_test(test_json_round_trip), cmocka_unit_test(test_indented_json),
-        cmocka_unit_test(test_typed_readers),   cmocka_unit_test(test_times),
+        cmocka_unit_test(test_documents),
+        cmocka_unit_test(test_utf16),
+        cmocka_unit_test(test_limits),
+        cmocka_unit_test(test_large_json_list_is_split),
+        cmocka_unit_test(test_json_round_trip),
+        cmocka_unit_test(test_indented_json),
+        cmocka_unit_test(test_typed_readers),
+        cmocka_unit_test(test_times),
         cmocka_unit_test(test_durations),
+        cmocka_unit_test(test_outline_follows_strings_across_blocks),
+        cmocka_unit_test(test_keys_that_look_alike),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -67,6 +67,17 @@ static void test_an_expired_page_starts_the_list_again(void **state)
     finish(reflector, &seen, "[+a[+b]");
 }
 
+static void test_a_page_with_a_bad_item_is_asked_for_again(void **state)
+{
+    struct text seen = {0};
+    struct reflector *reflector = start(*state, &seen, (struct reflector_options){0});
+
+    fake_api_reply(*state, 0, 200, PAGE("", OBJECT("a", "1") ",{bad}," OBJECT("b", "2")));
+    fake_api_reply(*state, 1, 200, PAGE("", OBJECT("a", "1") "," OBJECT("b", "2")) "\n");
+    assert_contains(fake_api_await(*state, 2), "watch=true");
+    finish(reflector, &seen, "[+a+a+b]");
+}
+
 static void test_a_silent_watch_resumes_from_its_bookmark(void **state)
 {
     struct text seen = {0};
@@ -226,6 +237,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_API(test_an_expired_page_starts_the_list_again),
+        WITH_API(test_a_page_with_a_bad_item_is_asked_for_again),
         WITH_API(test_a_silent_watch_resumes_from_its_bookmark),
         WITH_API(test_an_optional_kind_is_empty_while_absent),
         WITH_API(test_an_optional_kind_that_is_forbidden_holds_nothing_up),
