@@ -178,6 +178,15 @@ static bool score_all(const struct query *query, const struct bitmap *nodes, dou
     return true;
 }
 
+static bool score_batch(const struct query *query, const struct node_batch *batch, double *scores)
+{
+    struct setting setting = find_setting(query);
+
+    for (size_t i = 0; i < batch->count; i++)
+        scores[i] = score_node(&setting, batch->nodes[i]);
+    return true;
+}
+
 static void node_added(void *context, const struct site *site)
 {
     struct state *state = context;
@@ -211,4 +220,5 @@ const struct plugin gpu_fragmentation_plugin = {
     .destroy = destroy,
     .score = score,
     .score_all = score_all,
+    .score_batch = score_batch,
 };

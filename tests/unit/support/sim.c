@@ -286,7 +286,7 @@ static void note_bind(struct sim *sim, const char *pod, const struct effect *eff
     if (effect->mark)
         outcome->mark =
             sim_format(sim, START_MARK_KEY ": '%s'", start_mark_format(effect->mark, mark));
-    if (effect->grants) {
+    if (effect->pod && effect->grants) {
         struct text grants = {0};
 
         vgpu_format_assignment(&grants, effect->pod->shape->devices, effect->grants);
