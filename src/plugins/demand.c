@@ -7,6 +7,10 @@
 enum {
     MOST_KINDS = 2048,
     MOST_USUAL_PODS = 256,
+    /* Each usual pod costs time on every node that is scored. A kind with under one pod in this
+     * many says little, so it is taken only to make up a sample. */
+    RARITY = 1000,
+    SAMPLE_SIZE = 32,
     /* Counts are scaled down to this many pods in all, so older ones fade. */
     REMEMBERED_PODS = 8192,
     /* Every cached score is lost with a lesson, so it lasts until the pods seen grow by this part.
@@ -213,6 +217,10 @@ static void choose_usual_pods(struct demand *demand, int32_t device_memory)
 
     for (size_t i = 0; i < demand->kinds.count && lesson->pods.count < MOST_USUAL_PODS; i++) {
         const struct kind *kind = demand->kinds.items[i];
+
+        if (lesson->pods.count >= SAMPLE_SIZE && kind->count * RARITY < (double)demand->learned)
+            break;
+
         struct gpu_need need = need_of(&kind->key, device_memory);
         struct usual_pod pod = {kind->count / sqrt(need.count * need.share), (double)kind->key.cpu,
                                 (double)kind->key.memory, need, find_reach(lesson, &kind->key)};
