@@ -205,7 +205,7 @@ static bool is_admissible(const struct hearing *hearing, const struct gang *gang
     struct overdraft overdraft = quota_check(engine, gang->job, &gang->rules->minimum_resources);
 
     if (overdraft.quota) {
-        overdraft_describe(&overdraft, out);
+        overdraft_describe(engine->policy, &overdraft, out);
         return false;
     }
     VECTOR_EACH (asked, &gang->rules->minimum_resources) {

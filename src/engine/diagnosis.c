@@ -10,9 +10,10 @@
 #include "model/quantity.h"
 
 /* No amount of waiting helps a pod that is larger than every node. */
-static void describe_oversize(const struct cluster *cluster, const struct shape *shape,
+static void describe_oversize(const struct engine *engine, const struct shape *shape,
                               struct text *message)
 {
+    const struct cluster *cluster = &engine->world.cluster;
     char asked[QUANTITY_TEXT_SIZE];
     char offered[QUANTITY_TEXT_SIZE];
 
@@ -24,8 +25,9 @@ static void describe_oversize(const struct cluster *cluster, const struct shape 
             largest = MAX(largest, column->allocatable[node]);
         if (largest && largest < amount->value)
             text_format(message, " It asks for %s %s, and the largest node has %s.",
-                        amount_format(amount->name, amount->value, asked), amount->name,
-                        amount_format(amount->name, largest, offered));
+                        policy_format_amount(engine->policy, amount->name, amount->value, asked),
+                        amount->name,
+                        policy_format_amount(engine->policy, amount->name, largest, offered));
     }
 }
 
@@ -85,7 +87,7 @@ uint64_t diagnose_request(struct engine *engine, const struct request *request,
 
     if (!engine->world.cluster.node_count)
         return cause;
-    describe_oversize(&engine->world.cluster, request->pod->shape, message);
+    describe_oversize(engine, request->pod->shape, message);
     return describe_hold(engine, request, message) ? hash_string("held", cause) : cause;
 }
 
@@ -131,7 +133,7 @@ static bool is_stopped_by_queue(struct engine *engine, const struct unit *unit,
     struct overdraft overdraft = quota_check_unit(engine, unit);
 
     if (overdraft.quota)
-        overdraft_describe(&overdraft, out);
+        overdraft_describe(engine->policy, &overdraft, out);
     return overdraft.quota != NULL;
 }
 

@@ -226,7 +226,8 @@ struct overdraft quota_check_unit(struct engine *engine, const struct unit *unit
     return overdraft;
 }
 
-void overdraft_describe(const struct overdraft *overdraft, struct diagnosis *out)
+void overdraft_describe(const struct policy *policy, const struct overdraft *overdraft,
+                        struct diagnosis *out)
 {
     const struct quota *quota = overdraft->quota;
     atom unit = overdraft->resource ? overdraft->resource : RESOURCE_PODS;
@@ -246,11 +247,14 @@ void overdraft_describe(const struct overdraft *overdraft, struct diagnosis *out
 
     out->reason = overdraft->of_cluster ? REASON_UNSCHEDULABLE : REASON_QUEUE_QUOTA;
     out->cause = hash_string(text_string(message), out->reason) | 1;
-    text_format(message, ": used %s", amount_format(unit, overdraft->used, figure));
+    text_format(message, ": used %s", policy_format_amount(policy, unit, overdraft->used, figure));
     if (overdraft->held)
-        text_format(message, ", held %s", amount_format(unit, overdraft->held, figure));
-    text_format(message, ", max %s", amount_format(unit, overdraft->maximum, figure));
-    text_format(message, ", asked %s", amount_format(unit, overdraft->asked, figure));
+        text_format(message, ", held %s",
+                    policy_format_amount(policy, unit, overdraft->held, figure));
+    text_format(message, ", max %s",
+                policy_format_amount(policy, unit, overdraft->maximum, figure));
+    text_format(message, ", asked %s",
+                policy_format_amount(policy, unit, overdraft->asked, figure));
 }
 
 /* Waiting */

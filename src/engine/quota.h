@@ -26,7 +26,8 @@ struct overdraft quota_check(struct engine *engine, const struct job *job,
 struct overdraft quota_check_unit(struct engine *engine, const struct unit *unit);
 /* Whether only pods that are leaving make the job count as running, past a cap on such jobs. */
 bool job_would_lose_its_place(const struct job *job);
-void overdraft_describe(const struct overdraft *overdraft, struct diagnosis *out);
+void overdraft_describe(const struct policy *policy, const struct overdraft *overdraft,
+                        struct diagnosis *out);
 
 /* Makes *awaited one to await in place of both. Either may have no quota. */
 void overdraft_join(struct engine *engine, struct overdraft *awaited,

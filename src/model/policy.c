@@ -1,5 +1,7 @@
 #include "model/policy.h"
 
+#include <stdio.h>
+
 static const char *const default_filters[] = {
     "NodeUnschedulable", "TaintToleration",    "NodeAffinity",     "NodePorts",
     "NodeResourcesFit",  "VolumeRestrictions", "NodeVolumeLimits", "VolumeBinding",
@@ -130,6 +132,15 @@ void policy_set_scheduler_names(struct policy *policy, const char *const *names,
     arena_slice(&policy->arena, &policy->scheduler_names, count);
     for (size_t i = 0; i < count; i++)
         policy->scheduler_names.items[i] = arena_atom(&policy->arena, names[i]);
+}
+
+const char *policy_format_amount(const struct policy *policy, atom resource, int64_t amount,
+                                 char buffer[static QUANTITY_TEXT_SIZE])
+{
+    if (resource != policy->fractional_resource)
+        return amount_format(resource, amount, buffer);
+    snprintf(buffer, QUANTITY_TEXT_SIZE, "%.15g", (double)amount / 1000);
+    return buffer;
 }
 
 struct profile *policy_find_profile(const struct policy *policy, const char *name)

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "model/quantity.h"
 #include "model/queue.h"
 #include "model/resources.h"
 #include "model/shape.h"
@@ -140,6 +141,9 @@ struct policy {
     bool locks_nodes;          /* around the bind of each pod that shares GPUs */
     bool evicts_at_once;       /* for a driver whose clock stands still: no delay applies */
     bool volumes_bind_at_once; /* for a driver with no controllers to wait for */
+    /* For a driver that counts this resource in thousandths, where users count whole ones. May be
+     * NULL. */
+    atom fractional_resource;
 };
 
 /* berth's policy when it has no configuration. It has no scheduler names. */
@@ -150,6 +154,9 @@ void policy_free(struct policy *policy);
 void policy_set_scheduler_names(struct policy *policy, const char *const *names, size_t count);
 /* NULL if there is none. */
 struct profile *policy_find_profile(const struct policy *policy, const char *name);
+/* As amount_format, but for users: the fractional resource is told in whole ones, as in "1.5". */
+const char *policy_format_amount(const struct policy *policy, atom resource, int64_t amount,
+                                 char buffer[static QUANTITY_TEXT_SIZE]);
 
 /* Fills in the profile that berth has with no configuration. */
 void profile_set_berth_defaults(struct profile *profile, struct arena *arena);

@@ -245,6 +245,16 @@ def test_a_quota_is_in_whole_gpus_and_counts_fractions(berth):
     assert len(fill(berth, [node(gpu=4)], pods, "--config", config)) == 4
 
 
+def test_a_cause_tells_fractions_of_gpus_and_leaves_other_amounts_alone(berth):
+    config = policy(berth, queues=[{"name": "q", "maximum": {GPU: 2}}])
+    pods = [pod(i, 1, 750, queue="q") for i in range(3)] + [pod("huge", 8, cpu=9000)]
+    write_trace(berth, [node(gpu=4)], pods)
+    told = " ".join(berth.run("replay", *FILES, "--fill", "--config", config).stdout.split())
+    assert f"allows no more {GPU}: used 1.5, max 2, asked 0.75" in told
+    assert "It asks for 9 cpu, and the largest node has 8." in told
+    assert f"It asks for 8 {GPU}, and the largest node has 4." in told
+
+
 def test_a_guarantee_is_in_whole_gpus(berth):
     queues = [{"name": "owner", "guaranteed": {GPU: 2}}, {"name": "guest"}]
     config = policy(berth, queues=queues, preemption={"reclaim": True})

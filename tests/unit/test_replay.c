@@ -11,26 +11,25 @@
 static void test_amounts_of_gpus_are_told_whole(void **state)
 {
     static const struct {
-        const char *engine;
-        const char *user;
+        const char *resource;
+        int64_t amount;
+        const char *told;
     } cases[] = {
-        {"queue root.a allows no more nvidia.com/gpu: used 1500, held 250, max 2k, asked 1000",
-         "queue root.a allows no more nvidia.com/gpu: used 1.5, held 0.25, max 2, asked 1"},
-        {"queue root.a allows no more cpu: used 1500, max 2000, asked 1000", NULL},
-        {"0/3 nodes are available: 3 Insufficient nvidia.com/gpu. It asks for 64 cpu, and the "
-         "largest node has 32. It asks for 8000 nvidia.com/gpu, and the largest node has 4000.",
-         "0/3 nodes are available: 3 Insufficient nvidia.com/gpu. It asks for 64 cpu, and the "
-         "largest node has 32. It asks for 8 nvidia.com/gpu, and the largest node has 4."},
+        {GPU_RESOURCE, 0, "0"},    {GPU_RESOURCE, 250, "0.25"}, {GPU_RESOURCE, 1500, "1.5"},
+        {GPU_RESOURCE, 8000, "8"}, {"cpu", 1500, "1500m"},      {"amd.com/gpu", 2000, "2000"},
     };
+    struct policy *policy = policy_create_default();
+    char buffer[QUANTITY_TEXT_SIZE];
 
     (void)state;
+    policy_count_gpu_thousandths(policy);
     for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
-        struct text told = {0};
+        atom resource = arena_atom(&policy->arena, cases[i].resource);
 
-        append_in_whole_gpus(&told, cases[i].engine);
-        assert_string_equal(text_string(&told), cases[i].user ? cases[i].user : cases[i].engine);
-        text_free(&told);
+        assert_string_equal(policy_format_amount(policy, resource, cases[i].amount, buffer),
+                            cases[i].told);
     }
+    policy_free(policy);
 }
 
 static void test_settings_that_queues_share_are_scaled_once(void **state)

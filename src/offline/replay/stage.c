@@ -266,15 +266,12 @@ bool stage_step(struct stage *stage)
 void stage_note_cause(struct stage *stage, struct actor *actor)
 {
     struct arena scratch = {0};
-    struct text message = {0};
     struct explanation explanation;
 
     if (engine_explain(stage->engine, uid_of(stage, actor).text, &scratch, &explanation)) {
         actor->fate->reason = reason_name(explanation.reason);
-        append_in_whole_gpus(&message, explanation.message);
-        actor->fate->message = arena_atom(&stage->replay->arena, text_string(&message));
+        actor->fate->message = arena_atom(&stage->replay->arena, explanation.message);
     }
-    text_free(&message);
     arena_free(&scratch);
 }
 

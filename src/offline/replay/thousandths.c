@@ -1,7 +1,5 @@
 #include "offline/replay/thousandths.h"
 
-#include "model/quantity.h"
-
 /* A copy, since several queues may share one list. */
 static void scale_resources(struct resources *resources, struct arena *arena)
 {
@@ -48,6 +46,7 @@ void policy_count_gpu_thousandths(struct policy *policy)
 {
     struct arena *arena = &policy->arena;
 
+    policy->fractional_resource = arena_atom(arena, GPU_RESOURCE);
     VECTOR_EACH (queue, &policy->queues.queues) {
         queue->settings = scaled_settings(&queue->settings, arena);
         if (queue->child_template) {
@@ -70,51 +69,4 @@ bool policy_headroom_gets_rounded(const struct policy *policy)
         }
     }
     return false;
-}
-
-/* The length of the words at `at` if an amount follows them, else 0. */
-static size_t lead_in_length(const char *at)
-{
-    static const char *const lead_ins[] = {
-        "It asks for ", "largest node has ", ": used ", ", held ", ", max ", ", asked "};
-
-    for (size_t i = 0; i < ARRAY_LEN(lead_ins); i++) {
-        if (string_starts_with(at, lead_ins[i]))
-            return strlen(lead_ins[i]);
-    }
-    return 0;
-}
-
-static void append_amount(struct text *out, const char *at, size_t length)
-{
-    char *figure = xstrndup(at, length);
-    quantity value;
-
-    if (quantity_parse(figure, &value))
-        text_format(out, "%.15g", (double)quantity_to_amount(value, NULL) / WHOLE_DEVICE);
-    else
-        text_append(out, figure);
-    free(figure);
-}
-
-void append_in_whole_gpus(struct text *out, const char *message)
-{
-    for (const char *at = message; *at;) {
-        const char *stop = strstr(at, ". ");
-        const char *end = stop ? stop + 2 : at + strlen(at);
-        bool of_gpus = memmem(at, (size_t)(end - at), GPU_RESOURCE, strlen(GPU_RESOURCE)) != NULL;
-
-        while (at < end) {
-            size_t lead_in = of_gpus ? lead_in_length(at) : 0;
-            size_t figure = lead_in ? strcspn(at + lead_in, " ,.") : 0;
-
-            if (figure) {
-                text_append_bytes(out, at, lead_in);
-                append_amount(out, at + lead_in, figure);
-                at += lead_in + figure;
-            } else {
-                text_append_char(out, *at++);
-            }
-        }
-    }
 }

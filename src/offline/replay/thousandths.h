@@ -6,9 +6,8 @@
 
 #define GPU_RESOURCE "nvidia.com/gpu"
 
-/* Restates a policy's amounts of GPUs in thousandths. */
+/* Restates a policy's amounts of GPUs in thousandths. The engine's messages still tell whole ones.
+ */
 void policy_count_gpu_thousandths(struct policy *policy);
 /* Whether that rounds some headroom, which for a thousandth must be whole millicores. */
 bool policy_headroom_gets_rounded(const struct policy *policy);
-/* Appends one of the engine's causes for waiting, with its amounts of GPUs as whole ones. */
-void append_in_whole_gpus(struct text *out, const char *message);
