@@ -171,6 +171,35 @@ def test_the_clock_stops_for_the_engines_timers(berth):
     assert runs(replay(berth, [node()], pods, "--config", config))["high"] == (37, 57)
 
 
+def chase(berth, claimants, *more):
+    """One pod flees from node to node, as each one's claimant in turn comes to evict."""
+    config = policy(
+        berth,
+        preemption={"delay": "1000s"},
+        reservation={"enabled": False},
+        profiles=[{"name": "default", "scores": []}],  # the first node with room wins
+    )
+    nodes = [node(f"n{i:03}", gpu=2, model=f"m{i}") for i in range(claimants + 1)]
+    pods = [pod(f"fixed{i}", run=5000, gpu_spec=f"m{i}") for i in range(claimants + 1)]
+    pods.append(pod("chased", at=1, run=5000))
+    pods += [
+        pod(f"claimant{i}", 2, at=2 + i, run=5000, priority=5, gpu_spec=f"m{i}")
+        for i in range(claimants)
+    ]
+    return replay(berth, nodes, [*pods, *more], "--config", config)
+
+
+def evictions_of(result, name):
+    return next(entry["evictions"] for entry in result["finished"] if name_of(entry) == name)
+
+
+def test_a_pod_is_given_up_at_its_hundredth_eviction_while_none_arrives_or_ends(berth):
+    assert evictions_of(chase(berth, 99), "chased") == 99
+    message = "it was evicted again and again while no pod arrived or ended"
+    assert causes(chase(berth, 100)) == {"chased": ("EvictedInALoop", message)}
+    assert evictions_of(chase(berth, 100, pod("newcomer", 0, 0, at=1050)), "chased") == 100
+
+
 def test_a_gang_starts_together_and_is_sized_as_one(berth):
     pods = [pod("lone", run=40), pod("g0", at=1, gang="g"), pod("g1", at=2, run=10, gang="g")]
     result = replay(berth, [node(gpu=2)], pods)
