@@ -22,7 +22,8 @@ struct picks page_pick(struct page *page, const struct roll *roll, page_filter *
     return picks;
 }
 
-struct wait_view view_wait(const struct lane *lane, millis since, struct arena *arena)
+/* The lane may be NULL. */
+static struct wait_view view_wait(const struct lane *lane, millis since, struct arena *arena)
 {
     struct wait_view view = {.since = since};
 

@@ -20,7 +20,5 @@ struct picks {
 struct picks page_pick(struct page *page, const struct roll *roll, page_filter *passes,
                        const void *criteria, struct arena *arena);
 
-/* From the lane's last diagnosis, which it does not refresh: that could delay a report. The lane
- * may be NULL. */
-struct wait_view view_wait(const struct lane *lane, millis since, struct arena *arena);
+/* From its lane's last diagnosis, which it does not refresh: that could delay a report. */
 struct wait_view view_task_wait(const struct task *task, struct arena *arena);

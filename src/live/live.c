@@ -365,11 +365,6 @@ const struct activity *live_activity(const struct live *live)
     return &live->outlet.activity;
 }
 
-struct lease *live_lease(const struct live *live)
-{
-    return live->lease;
-}
-
 const struct writer *live_writer(const struct live *live)
 {
     return live->outlet.writer;

@@ -53,8 +53,6 @@ const char *live_host(const struct live *live);
 /* True from when every first list is in until it is told to stop, leader or not, unless it is
  * refused the Lease. */
 bool live_is_ready(const struct live *live);
-/* NULL with no election. Its first request leaves after live_start has returned. */
-struct lease *live_lease(const struct live *live);
 /* It stays up to date for as long as `live` lives. */
 const struct run_status *live_status(const struct live *live);
 const struct activity *live_activity(const struct live *live);

@@ -84,7 +84,7 @@ void key_add_labels(struct text *key, const struct labels *labels)
     text_append_bytes(key, labels->items, labels->count * sizeof(*labels->items));
 }
 
-void key_add_requirement(struct text *key, const struct requirement *requirement)
+static void key_add_requirement(struct text *key, const struct requirement *requirement)
 {
     key_add_address(key, requirement->key);
     key_add_number(key, requirement->test);

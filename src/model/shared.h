@@ -36,7 +36,6 @@ void key_add_number(struct text *key, int64_t number);
 void key_add_address(struct text *key, const void *address);
 void key_add_atoms(struct text *key, const struct atoms *atoms);
 void key_add_labels(struct text *key, const struct labels *labels);
-void key_add_requirement(struct text *key, const struct requirement *requirement);
 void key_add_selector(struct text *key, const struct selector *selector);
 void key_add_node_term(struct text *key, const struct node_term *term);
 void key_add_node_selector(struct text *key, const struct node_selector *selector);

@@ -1,6 +1,6 @@
 #include "offline/replay/report.h"
 
-const int wait_percentiles[WAIT_PERCENTILES] = {50, 90, 99, 100};
+static const int wait_percentiles[WAIT_PERCENTILES] = {50, 90, 99, 100};
 
 static const struct {
     const char *name;

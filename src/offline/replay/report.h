@@ -5,11 +5,8 @@
 
 enum {
     SIZE_CLASSES = 7,
-    WAIT_PERCENTILES = 4,
+    WAIT_PERCENTILES = 4, /* the 50th, 90th, 99th and 100th */
 };
-
-/* The last is 100, for the longest. */
-extern const int wait_percentiles[WAIT_PERCENTILES];
 
 /* Percentages of the cluster's capacity; 0 of a resource that it lacks. */
 struct shares {
