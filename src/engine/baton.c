@@ -45,21 +45,13 @@ struct rivals {
 
 /* Which queues have one */
 
-static bool has_cap(const struct queue *queue)
-{
-    const struct queue_settings *settings = &queue->settings;
-
-    return settings->maximum.count || settings->max_jobs || settings->limits.count ||
-           (queue->parent && queue->parent->withheld.count);
-}
-
 /* NULL if nothing caps the job. */
 static atom baton_queue(const struct job *job)
 {
     atom path = NULL;
 
     for (const struct queue *queue = job->queue; queue; queue = queue->parent) {
-        if (has_cap(queue))
+        if (queue_has_cap(queue))
             path = queue->path;
     }
     return path;

@@ -17,17 +17,9 @@ static struct lane *first_lane(const struct stake *stake)
     }
 }
 
-static bool has_cap(const struct queue *queue)
-{
-    const struct queue_settings *settings = &queue->settings;
-
-    return settings->maximum.count || settings->max_jobs || settings->limits.count ||
-           (queue->parent && queue->parent->withheld.count);
-}
-
 static bool is_under_a_cap(const struct queue *queue)
 {
-    while (queue && !has_cap(queue))
+    while (queue && !queue_has_cap(queue))
         queue = queue->parent;
     return queue != NULL;
 }

@@ -17,6 +17,14 @@ void queue_append_name(struct text *path, const char *name, bool keep_dots)
     }
 }
 
+bool queue_has_cap(const struct queue *queue)
+{
+    const struct queue_settings *settings = &queue->settings;
+
+    return settings->maximum.count || settings->max_jobs || settings->limits.count ||
+           (queue->parent && queue->parent->withheld.count);
+}
+
 bool queue_is_within(const struct queue *queue, const struct queue *ancestor)
 {
     while (queue && queue != ancestor)

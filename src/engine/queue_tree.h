@@ -91,6 +91,8 @@ void queue_tree_prune_all(struct engine *engine, bool all);
 /* Appends a name as one part of a path: in lower case, with dots spelt out unless they are kept. */
 void queue_append_name(struct text *path, const char *name, bool keep_dots);
 bool queue_is_within(const struct queue *queue, const struct queue *ancestor);
+/* Whether a maximum, a limit or its siblings' guarantees can keep it from free room. */
+bool queue_has_cap(const struct queue *queue);
 bool namespace_shapes_queues(const struct namespace_object *namespace);
 
 static inline struct quota *account_quota(const struct account *account)
