@@ -153,6 +153,11 @@ bool kube_is_transient(const struct http_response *response)
     return status == 0 || status == 401 || status == 408 || status == 429 || status >= 500;
 }
 
+bool kube_may_have_landed(const struct http_response *response)
+{
+    return response->sent && response->status != 401 && response->status != 429;
+}
+
 void kube_explain(const struct http_response *response, struct error *out)
 {
     const char *body = text_string(response->body);

@@ -26,6 +26,8 @@ static inline bool kube_succeeded(const struct http_response *response)
 
 /* True if the same request may well succeed later. */
 bool kube_is_transient(const struct http_response *response);
+/* For such a failure: whether the server may have carried the request out nonetheless. */
+bool kube_may_have_landed(const struct http_response *response);
 /* Says why a request failed, in the server's words if it gave any. A refusal by RBAC starts with
  * "missing permission". */
 void kube_explain(const struct http_response *response, struct error *out);

@@ -38,7 +38,7 @@ static enum write_verdict judge(struct write *write, const struct http_response 
     if (status == 404 || status == 409)
         return WRITE_MOOT;
     if (kube_is_transient(response)) {
-        assign->may_have_landed |= response->sent && status != 401 && status != 429;
+        assign->may_have_landed |= kube_may_have_landed(response);
         return WRITE_RETRY;
     }
     if (assign->may_have_landed || ++assign->refusals < MAX_REFUSALS)

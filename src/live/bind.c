@@ -106,7 +106,7 @@ static enum write_verdict judge_binding(struct bind *bind, const struct http_res
         return bound(bind, bind->base.facts.detail);
     keep_refusal(bind, response);
     if (kube_is_transient(response)) {
-        bind->may_have_landed |= response->sent && status != 401 && status != 429;
+        bind->may_have_landed |= kube_may_have_landed(response);
         bind->checking = status == 500 && ++bind->server_errors == MAX_SERVER_ERRORS;
         return WRITE_RETRY;
     }
