@@ -60,7 +60,6 @@ void assign_submit(struct outlet *outlet, const struct effect *effect)
 
     log_debug("assigning %s/%s to %s", facts.pod.namespace, facts.pod.name,
               effect->assignment->term ? effect->assignment->term : "no instance");
-    assign->base.write.key = assign->base.facts.pod.uid;
     writer_submit(outlet->writer, &assign->base.write);
     text_free(&body);
 }

@@ -169,7 +169,6 @@ void bind_submit(struct outlet *outlet, const struct effect *effect)
 
     memcpy(bind->devices, text_string(&devices), devices.length);
     text_free(&devices);
-    bind->base.write.key = bind->base.facts.pod.uid;
     bind->submitted = steady_nanos();
     bind->needs_lock = effect->grants && outlet->locks.wanted;
     if (effect->mark)

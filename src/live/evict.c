@@ -65,7 +65,6 @@ void evict_submit(struct outlet *outlet, const struct effect *effect)
     struct pod_facts facts = pod_facts_of(effect->pod, effect->message);
     struct eviction *eviction = pod_write_create(outlet, &type, sizeof(*eviction), &facts);
 
-    eviction->base.write.key = eviction->base.facts.pod.uid;
     eviction->rule = effect->rule;
     eviction->notice = effect->claimant ? &NOTICE_PREEMPTED : &NOTICE_GANG_RELEASED;
     writer_submit(outlet->writer, &eviction->base.write);

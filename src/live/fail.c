@@ -29,6 +29,5 @@ void fail_submit(struct outlet *outlet, const struct effect *effect)
     struct pod_facts facts = pod_facts_of(effect->pod, effect->message);
     struct pod_write *failure = pod_write_create(outlet, &type, sizeof(*failure), &facts);
 
-    failure->write.key = failure->facts.pod.uid;
     writer_submit(outlet->writer, &failure->write);
 }

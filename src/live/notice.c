@@ -4,10 +4,6 @@
 
 #include "live/outlet.h"
 
-enum {
-    NANOS_IN_A_MILLI = 1000000
-};
-
 struct queued_notice {
     struct pod_write base;
     const struct notice_type *type;
@@ -33,7 +29,7 @@ static void build(struct write *write, struct write_request *request)
         .note = text_string(&note),
         .controller = facts->scheduler,
         .host = queued->base.outlet->host,
-        .time = (millis)(queued->serial / NANOS_IN_A_MILLI),
+        .time = (millis)(queued->serial / NANOS_PER_MILLI),
         .serial = queued->serial,
     };
 
@@ -62,14 +58,13 @@ void notice_submit(struct outlet *outlet, const struct notice_type *type,
                           : 0;
     struct queued_notice *queued =
         pod_write_create(outlet, &write_type, sizeof(*queued) + key_size, facts);
-    uint64_t now = (uint64_t)wall_clock() * NANOS_IN_A_MILLI;
+    uint64_t now = (uint64_t)wall_clock() * NANOS_PER_MILLI;
 
     outlet->last_serial = MAX(now, outlet->last_serial + 1);
     queued->type = type;
     queued->serial = outlet->last_serial;
-    if (key_size) {
+    queued->base.write.key = key_size ? queued->key : NULL;
+    if (key_size)
         snprintf(queued->key, key_size, "%s/%s", facts->pod.uid, type->reason);
-        queued->base.write.key = queued->key;
-    }
     writer_submit(outlet->writer, &queued->base.write);
 }

@@ -29,7 +29,8 @@ void *pod_write_create(struct outlet *outlet, const struct write_type *type, siz
         *strings[i] = memcpy(spare, *strings[i], bytes);
         spare += bytes;
     }
-    *write = (struct pod_write){.write = {.type = type}, .outlet = outlet, .facts = copy};
+    *write = (struct pod_write){
+        .write = {.type = type, .key = copy.pod.uid}, .outlet = outlet, .facts = copy};
     return write;
 }
 

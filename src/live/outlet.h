@@ -50,7 +50,8 @@ void outlet_send(struct outlet *outlet, const struct effect *effect);
 /* The rest is for the files of each sort of write. */
 
 struct pod_facts pod_facts_of(const struct pod *pod, const char *detail);
-/* One block: a zeroed struct of this size that starts with a pod_write, and copies of the facts. */
+/* One block: a zeroed struct of this size that starts with a pod_write, and copies of the facts.
+ * Its key is the pod's UID. */
 NEVER_NULL void *pod_write_create(struct outlet *outlet, const struct write_type *type, size_t size,
                                   const struct pod_facts *facts);
 /* The subresource is "" or starts with a slash. */

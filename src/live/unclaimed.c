@@ -20,6 +20,5 @@ void unclaimed_submit(struct outlet *outlet, const struct pod *pod)
     struct pod_facts facts = pod_facts_of(pod, "");
     struct pod_write *withdrawal = pod_write_create(outlet, &type, sizeof(*withdrawal), &facts);
 
-    withdrawal->write.key = withdrawal->facts.pod.uid;
     writer_submit(outlet->writer, &withdrawal->write);
 }

@@ -48,7 +48,6 @@ void waiting_tell(struct outlet *outlet, const struct pod_facts *facts, const ch
 
     log_debug("%s/%s waits: %s", facts->pod.namespace, facts->pod.name, facts->detail);
     memcpy(waiting->nominated_node, node, node_size);
-    waiting->base.write.key = waiting->base.facts.pod.uid;
     waiting->reason = reason;
     waiting->since = shows_cause ? 0 : wall_clock();
     writer_submit(outlet->writer, &waiting->base.write);
