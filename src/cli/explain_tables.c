@@ -1,5 +1,4 @@
-/* explain_tables.c - one pod for people: the scores of the nodes that fit, and why the rest don't.
- */
+/* One pod for people: the scores of the nodes that fit, and why the rest don't. */
 #include <inttypes.h>
 #include <stdio.h>
 

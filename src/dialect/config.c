@@ -1,5 +1,4 @@
-/* config.c - finding the documents in a file, and merging them. The report is in config_report.c.
- */
+/* Finds the documents in a file, and merges them. The report is in config_report.c. */
 #include "dialect/config.h"
 
 #include "codec/document.h"

@@ -17,6 +17,12 @@ static const struct assignment *assignment_of(const struct task *task)
     return task->pod->assignment ? task->pod->assignment : &none;
 }
 
+/* Never 0, which in `assigning` means that no write is under way. */
+static uint64_t version_digest(const struct task *task)
+{
+    return hash_string(assignment_of(task)->version, 0) | 1;
+}
+
 static const struct shard *assignee(const struct engine *engine, const struct task *task)
 {
     return shards_find_term(engine->shards, assignment_of(task)->term);
@@ -97,7 +103,7 @@ static void write_assignment(const struct task *task, struct assignment next, st
 static void assign(struct task *task, const struct shard *to, int32_t hops, struct effects *out)
 {
     write_assignment(task, (struct assignment){.term = to ? to->term : NULL, .hops = hops}, out);
-    task->assigning = hash_string(assignment_of(task)->version, 0) | 1;
+    task->assigning = version_digest(task);
 }
 
 /* Lone pods */
@@ -119,7 +125,7 @@ static void review_task(struct engine *engine, struct task *task)
 
 void custody_note_pod(struct engine *engine, struct task *task)
 {
-    if (task->assigning != (hash_string(assignment_of(task)->version, 0) | 1))
+    if (task->assigning != version_digest(task))
         task->assigning = 0;
     if (!task->gang)
         review_task(engine, task);

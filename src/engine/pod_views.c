@@ -52,7 +52,7 @@ static int compare_numbers(const void *a, const void *b)
     uint64_t first = ((const struct roll_entry *)a)->number;
     uint64_t second = ((const struct roll_entry *)b)->number;
 
-    return (first > second) - (first < second);
+    return COMPARE(first, second);
 }
 
 /* A node's own list is reordered by every trial of an eviction, so it can't carry a cursor. */

@@ -46,8 +46,7 @@ struct writer {
     struct heap delayed;
     struct list flights;
     struct throttle throttle;
-    /* Events often have a store and a rate limit of their own, whose trouble must not slow binds.
-     */
+    /* Events often have their own store and rate limit, whose trouble must not slow binds. */
     struct throttle event_throttle;
     millis send_until;
     millis finish_by;

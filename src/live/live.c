@@ -85,6 +85,17 @@ static void carry_out(struct live *live, const struct effect *effect)
         peers_publish(live->peers, effect->bulletin);
 }
 
+/* An effect that needed no write brings no answer to prompt the next step. */
+static bool must_prompt_itself(const struct live *live, struct step_limits limits)
+{
+    size_t effects = live->effects.list.count;
+
+    if (!effects)
+        return false;
+    return live->dry_run ||
+           (effects >= limits.reports && writer_room(live->outlet.writer, LANE_STATUS));
+}
+
 static void decide(struct live *live)
 {
     struct writer *writer = live->outlet.writer;
@@ -106,10 +117,7 @@ static void decide(struct live *live)
         live->witness->on_step(live->witness->context, &live->effects, began, ended);
     VECTOR_EACH (effect, &live->effects.list)
         carry_out(live, effect);
-    /* An effect that needed no write brings no answer to prompt the next step. */
-    if (again || (live->dry_run && live->effects.list.count) ||
-        (live->effects.list.count && live->effects.list.count >= limits.reports &&
-         writer_room(writer, LANE_STATUS)))
+    if (again || must_prompt_itself(live, limits))
         timer_start(live->step, 0);
     else if (next != NEVER)
         timer_start(live->step, next - now);
@@ -277,7 +285,13 @@ struct live *live_start(struct kube_client *client, struct engine *engine,
         .loop = loop,
         .client = client,
         .engine = engine,
-        .outlet = {writer_create(client, options->max_in_flight, wake, live), apply, live},
+        .outlet =
+            {
+                .writer = writer_create(client, options->max_in_flight, wake, live),
+                .apply = apply,
+                .context = live,
+                .locks.loop = loop,
+            },
         .step = timer_new(loop, step, live),
         .dry_run = options->dry_run,
         .witness = options->witness,
@@ -287,7 +301,6 @@ struct live *live_start(struct kube_client *client, struct engine *engine,
         .refused_context = options->context,
         .stop_deadline = timer_new(loop, go_on_stopping, live),
     };
-    live->outlet.locks.loop = loop;
     live->status.dry_run = options->dry_run != NULL;
     gethostname(live->outlet.host, sizeof(live->outlet.host) - 1);
     for (char *letter = live->outlet.host; *letter; letter++)

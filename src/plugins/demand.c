@@ -13,8 +13,7 @@ enum {
     SAMPLE_SIZE = 32,
     /* Counts are scaled down to this many pods in all, so older ones fade. */
     REMEMBERED_PODS = 8192,
-    /* Every cached score is lost with a lesson, so it lasts until the pods seen grow by this part.
-     */
+    /* Cached scores go with each lesson, so one lasts until the pods seen grow by this part. */
     GROWTH_DIVISOR = 4,
 };
 

@@ -64,8 +64,7 @@ static void add_share(struct sheet *sheet, double percent)
     cell->percent = percent;
 }
 
-/* A sheet whose rows are named by `label` if that is set, and by the policy if there are several.
- */
+/* Its rows are named by `label` if that is set, and by the policy if there are several. */
 static struct sheet begin_sheet(const struct comparison *comparison, struct arena *arena,
                                 const char *title, const char *label)
 {

@@ -39,18 +39,25 @@ struct job_count {
     int64_t by_state[JOB_FAILED + 1];
 };
 
-static void write_job_counts(struct answer *answer, const struct job_count *count)
+static int64_t count_completed(const struct history *history)
 {
-    const struct history *history = answer->site->history;
-    int64_t total = 0;
+    int64_t completed = 0;
 
     for (uint64_t id = history_first(history); id <= history_last(history); id++) {
         const struct happening *happening = history_get(history, id);
 
-        total += happening->kind == HAPPENED_JOB_ENDED && happening->queue;
+        completed += happening->kind == HAPPENED_JOB_ENDED && happening->queue;
     }
+    return completed;
+}
+
+static void write_job_counts(struct answer *answer, const struct job_count *count)
+{
+    int64_t completed = count_completed(answer->site->history);
+    int64_t total = completed;
+
     json_begin_object(&answer->json, "applications");
-    ws_integer(&answer->json, "Completed", total);
+    ws_integer(&answer->json, "Completed", completed);
     for (enum job_state state = 0; state < ARRAY_LEN(count->by_state); state++) {
         ws_integer(&answer->json, ws_state_name(state), count->by_state[state]);
         total += count->by_state[state];

@@ -90,9 +90,11 @@ static void count_job(struct answer *answer, struct census *census, const struct
 
     struct running running = {ws_job_id(arena, job),
                               .group = arena_copy(arena, job->charged_group)};
+    int length = (int)strlen(job->queue);
 
-    for (int end = 0; end == 0 || job->queue[end - 1]; end++) {
-        if (job->queue[end] && job->queue[end] != '.')
+    /* It counts in each queue on its path, from the root down. */
+    for (int end = 0; end <= length; end++) {
+        if (end < length && job->queue[end] != '.')
             continue;
 
         struct share *share = ensure_share(answer, census, siblings, holder, job->queue, end);
