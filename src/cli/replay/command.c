@@ -1,6 +1,5 @@
 /* The verb `replay`. */
 #include <inttypes.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "cli/commands.h"
@@ -9,6 +8,7 @@
 #include "cli/replay/contenders.h"
 #include "cli/replay/progress.h"
 #include "cli/table.h"
+#include "net/loop.h"
 
 struct options {
     const char *nodes;
@@ -23,10 +23,7 @@ struct options {
 
 static millis clock_millis(void)
 {
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return SECONDS(now.tv_sec) + now.tv_nsec / NANOS_PER_MILLI;
+    return steady_nanos() / NANOS_PER_MILLI;
 }
 
 static void advance(void *progress, size_t done, size_t total)
@@ -75,7 +72,7 @@ static bool add_report(struct comparison *comparison, struct contender *contende
         .trace = comparison->trace,
         .policy = contender->policy,
         .fill = comparison->fill,
-        .skips_causes = json,
+        .skips_causes = json, /* the JSON of a fill has none */
         .progress = {advance, &progress},
     };
     struct error error;

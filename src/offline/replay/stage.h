@@ -26,6 +26,7 @@ struct actor {
     int64_t spell_evictions;
 };
 
+/* The actors of one gang. */
 struct troupe {
     struct actor *first; /* of the members that have arrived */
     int32_t arrived;

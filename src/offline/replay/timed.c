@@ -12,7 +12,7 @@ enum {
     MOST_EVICTIONS_IN_A_SPELL = 100
 };
 
-struct show {
+struct playback {
     struct stage *stage;
     struct actors by_arrival;
     size_t arrived;
@@ -48,72 +48,72 @@ static bool ends_before(const struct heap_entry *left, const struct heap_entry *
     return end_of(a) != end_of(b) ? end_of(a) < end_of(b) : a < b;
 }
 
-static struct actor *first_to_end(const struct show *show)
+static struct actor *first_to_end(const struct playback *playback)
 {
-    return CONTAINER_OF(heap_top(&show->running), struct actor, ending);
+    return CONTAINER_OF(heap_top(&playback->running), struct actor, ending);
 }
 
-static millis next_ending(const struct show *show)
+static millis next_ending(const struct playback *playback)
 {
-    return heap_top(&show->running) ? end_of(first_to_end(show)) : NEVER;
+    return heap_top(&playback->running) ? end_of(first_to_end(playback)) : NEVER;
 }
 
-static millis next_arrival(const struct show *show)
+static millis next_arrival(const struct playback *playback)
 {
-    if (show->arrived == show->by_arrival.count)
+    if (playback->arrived == playback->by_arrival.count)
         return NEVER;
-    return arrival_of(show->by_arrival.items[show->arrived]);
+    return arrival_of(playback->by_arrival.items[playback->arrived]);
 }
 
 /* True if there were any. */
-static bool apply_what_is_due(struct show *show)
+static bool apply_what_is_due(struct playback *playback)
 {
-    struct stage *stage = show->stage;
-    uint64_t spell = show->spell;
+    struct stage *stage = playback->stage;
+    uint64_t spell = playback->spell;
 
-    for (; next_ending(show) <= stage->now; show->spell++) {
-        struct actor *actor = first_to_end(show);
+    for (; next_ending(playback) <= stage->now; playback->spell++) {
+        struct actor *actor = first_to_end(playback);
 
-        heap_remove(&show->running, &actor->ending);
+        heap_remove(&playback->running, &actor->ending);
         stage_finish(stage, actor);
-        show->settled++;
+        playback->settled++;
     }
-    for (; next_arrival(show) <= stage->now; show->spell++)
-        stage_arrive(stage, show->by_arrival.items[show->arrived++]);
-    return show->spell != spell;
+    for (; next_arrival(playback) <= stage->now; playback->spell++)
+        stage_arrive(stage, playback->by_arrival.items[playback->arrived++]);
+    return playback->spell != spell;
 }
 
-static void evict(struct show *show, struct actor *actor)
+static void evict(struct playback *playback, struct actor *actor)
 {
-    struct stage *stage = show->stage;
+    struct stage *stage = playback->stage;
 
-    heap_remove(&show->running, &actor->ending);
+    heap_remove(&playback->running, &actor->ending);
     stage_restart(stage, actor);
-    if (actor->evicted_in_spell != show->spell)
+    if (actor->evicted_in_spell != playback->spell)
         actor->spell_evictions = 0;
-    actor->evicted_in_spell = show->spell;
+    actor->evicted_in_spell = playback->spell;
     if (++actor->spell_evictions < MOST_EVICTIONS_IN_A_SPELL)
         return;
     stage_remove(stage, actor);
     actor->fate->reason = "EvictedInALoop";
     actor->fate->message = arena_atom(
         &stage->replay->arena, "it was evicted again and again while no pod arrived or ended");
-    show->settled++;
+    playback->settled++;
 }
 
 /* Does all that happens at this moment. True if any pod came, went or started. */
-static bool play_moment(struct show *show)
+static bool play_moment(struct playback *playback)
 {
-    struct stage *stage = show->stage;
+    struct stage *stage = playback->stage;
     bool changed = false;
 
     for (bool more = true; more;) {
-        changed |= apply_what_is_due(show);
+        changed |= apply_what_is_due(playback);
         more = stage_step(stage);
         VECTOR_EACH (actor, &stage->started)
-            heap_push(&show->running, &(*actor)->ending);
+            heap_push(&playback->running, &(*actor)->ending);
         VECTOR_EACH (actor, &stage->evicted)
-            evict(show, *actor);
+            evict(playback, *actor);
         changed |= stage->started.count || stage->evicted.count;
     }
     return changed;
@@ -127,37 +127,37 @@ static millis patience(const struct policy *policy)
 }
 
 /* NEVER once the replay is over. */
-static millis next_moment(const struct show *show)
+static millis next_moment(const struct playback *playback)
 {
-    const struct stage *stage = show->stage;
-    millis due = MIN(next_arrival(show), next_ending(show));
+    const struct stage *stage = playback->stage;
+    millis due = MIN(next_arrival(playback), next_ending(playback));
     millis wake = stage_next_wake(stage);
 
     if (due == NEVER && (!stage->level.waiting ||
-                         wake - show->last_change > patience(engine_policy(stage->engine))))
+                         wake - playback->last_change > patience(engine_policy(stage->engine))))
         return NEVER;
     return MIN(due, wake);
 }
 
 void play_timed(struct stage *stage)
 {
-    struct show show = {.stage = stage, .running.before = ends_before};
+    struct playback playback = {.stage = stage, .running.before = ends_before};
 
     for (size_t i = 0; i < stage->replay->fates.count; i++)
-        vector_push(&show.by_arrival, &stage->actors[i]);
-    vector_sort(&show.by_arrival, compare_arrivals);
-    for (millis moment = 0; moment != NEVER; moment = next_moment(&show)) {
+        vector_push(&playback.by_arrival, &stage->actors[i]);
+    vector_sort(&playback.by_arrival, compare_arrivals);
+    for (millis moment = 0; moment != NEVER; moment = next_moment(&playback)) {
         stage->now = moment;
-        if (play_moment(&show)) {
-            show.last_change = moment;
+        if (play_moment(&playback)) {
+            playback.last_change = moment;
             stage_record_level(stage, moment);
         }
-        stage_report_progress(stage, show.settled);
+        stage_report_progress(stage, playback.settled);
     }
-    VECTOR_EACH (actor, &show.by_arrival) {
+    VECTOR_EACH (actor, &playback.by_arrival) {
         if ((*actor)->state == ACTOR_WAITING)
             stage_note_cause(stage, *actor);
     }
-    vector_free(&show.by_arrival);
-    heap_free(&show.running);
+    vector_free(&playback.by_arrival);
+    heap_free(&playback.running);
 }

@@ -12,11 +12,11 @@ enum column {
 };
 
 static const struct csv_column columns[COLUMN_COUNT + 1] = {
-    [NAME] = {"sn", .required = true, .alias = "name"},
-    [CPU] = {"cpu_milli", .required = true},
-    [MEMORY] = {"memory_mib", .required = true},
-    [GPUS] = {"gpu", .alias = "num_gpu"},
-    [MODEL] = {"model"},
+    [NAME] = {.name = "sn", .required = true, .alias = "name"},
+    [CPU] = {.name = "cpu_milli", .required = true},
+    [MEMORY] = {.name = "memory_mib", .required = true},
+    [GPUS] = {.name = "gpu", .alias = "num_gpu"},
+    [MODEL] = {.name = "model"},
 };
 
 struct reader {

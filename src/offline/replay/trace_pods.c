@@ -29,20 +29,20 @@ enum column {
 };
 
 static const struct csv_column columns[COLUMN_COUNT + 1] = {
-    [NAME] = {"name", .required = true},
-    [CPU] = {"cpu_milli", .required = true},
-    [MEMORY] = {"memory_mib", .required = true},
-    [GPUS] = {"num_gpu", .alias = "gpu"},
-    [GPU_SHARE] = {"gpu_milli"},
-    [MODELS] = {"gpu_spec"},
-    [QUEUE] = {"queue"},
-    [PRIORITY] = {"priority"},
-    [GANG] = {"gang"},
-    [MINIMUM] = {"min_members"},
-    [CREATED] = {"creation_time"},
-    [SCHEDULED] = {"scheduled_time"},
-    [DELETED] = {"deletion_time"},
-    [DURATION] = {"duration", .alias = "run_time"},
+    [NAME] = {.name = "name", .required = true},
+    [CPU] = {.name = "cpu_milli", .required = true},
+    [MEMORY] = {.name = "memory_mib", .required = true},
+    [GPUS] = {.name = "num_gpu", .alias = "gpu"},
+    [GPU_SHARE] = {.name = "gpu_milli"},
+    [MODELS] = {.name = "gpu_spec"},
+    [QUEUE] = {.name = "queue"},
+    [PRIORITY] = {.name = "priority"},
+    [GANG] = {.name = "gang"},
+    [MINIMUM] = {.name = "min_members"},
+    [CREATED] = {.name = "creation_time"},
+    [SCHEDULED] = {.name = "scheduled_time"},
+    [DELETED] = {.name = "deletion_time"},
+    [DURATION] = {.name = "duration", .alias = "run_time"},
 };
 
 /* A pod that had not ended when the trace did. */
