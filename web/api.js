@@ -7,7 +7,7 @@ import { askForToken, storedToken } from "./token.js";
 const PAGE_SIZE = 1000;
 const TIMEOUT_MS = 30000;
 
-export class ApiError extends Error {
+class ApiError extends Error {
   /**
    * @param {number} status 0 if there was no answer.
    * @param {string} message
