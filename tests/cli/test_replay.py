@@ -207,6 +207,12 @@ def test_a_gang_starts_together_and_is_sized_as_one(berth):
     assert [entry["name"] for entry in result["waits"]["bySize"]] == ["1 GPU", "up to 4 GPUs"]
 
 
+def test_a_gangs_rows_with_no_queue_are_one_with_those_in_the_default_queue(berth):
+    pods = [pod(i, gang="g", queue="default" if i % 2 else "") for i in range(4)]
+    assert runs(replay(berth, [node(gpu=2)], pods)) == {}
+    assert runs(replay(berth, [node(gpu=4)], pods)) == {str(i): (0, 100) for i in range(4)}
+
+
 def test_an_evicted_gang_returns_without_its_finished_members(berth):
     pods = [pod(f"g{run}", run=run, gang="g") for run in (10, 100, 200)]
     result = replay(berth, [node(gpu=3)], [*pods, pod("high", 3, at=50, run=5, priority=1)])

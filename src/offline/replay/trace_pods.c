@@ -51,9 +51,10 @@ struct open_run {
     millis start;
 };
 
+/* Keyed as the engine will know it. */
 struct gang_entry {
     struct gang_key {
-        atom queue;
+        atom namespace;
         atom name;
     } key;
     struct trace_gang gang;
@@ -113,10 +114,10 @@ static void read_models(const char *list, struct arena *arena, struct atoms *mod
     text_free(&model);
 }
 
-static struct trace_gang *find_gang(struct reader *reader, atom queue, const char *name)
+static struct trace_gang *find_gang(struct reader *reader, const char *namespace, const char *name)
 {
     struct trace *trace = reader->trace;
-    struct gang_key key = {queue, arena_atom(&trace->arena, name)};
+    struct gang_key key = {arena_atom(&trace->arena, namespace), arena_atom(&trace->arena, name)};
     struct gang_entry *entry = map_get_bytes(&reader->gangs, &key, sizeof(key));
 
     if (!entry) {
@@ -140,7 +141,7 @@ static bool read_gang(struct reader *reader, const struct csv_row *row, struct t
         return minimum <= 1 || csv_fail(row, MINIMUM, error, "\"%.80s\" needs a gang in this row",
                                         csv_text(row, MINIMUM));
 
-    struct trace_gang *gang = find_gang(reader, pod->queue, cell_text(row, GANG));
+    struct trace_gang *gang = find_gang(reader, trace_pod_namespace(pod), cell_text(row, GANG));
 
     if (gang->members == GANG_MAX_MINIMUM)
         return csv_fail(row, GANG, error, "\"%.80s\" has more than %d members", gang->name,
