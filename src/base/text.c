@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -150,6 +151,18 @@ bool string_ends_with(const char *string, const char *suffix)
     size_t suffix_length = strlen(suffix);
 
     return length >= suffix_length && strcmp(string + length - suffix_length, suffix) == 0;
+}
+
+char *string_to_lower(char *string)
+{
+    for (char *letter = string; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    return string;
+}
+
+int compare_strings(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 bool parse_whole_number(const char *string, int64_t *number)

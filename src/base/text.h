@@ -69,6 +69,10 @@ static inline bool string_equal(const char *a, const char *b)
 bool string_listed(const char *string, const char *const *list);
 bool string_starts_with(const char *string, const char *prefix);
 bool string_ends_with(const char *string, const char *suffix);
+/* In place, and only ASCII letters. Returns the string. */
+char *string_to_lower(char *string);
+/* For sorting an array of strings. */
+int compare_strings(const void *a, const void *b);
 /* The length of the valid UTF-8 sequence that starts the string, or 0 if it is invalid. */
 size_t utf8_sequence_length(const char *string);
 /* The character that a valid sequence of this length stands for. */

@@ -40,11 +40,6 @@ static bool forms_groups(const struct label_survey *label)
            (label->values.count > 1 && label->values.count < label->nodes);
 }
 
-static int compare_keys(const void *a, const void *b)
-{
-    return strcmp(*(const atom *)a, *(const atom *)b);
-}
-
 struct atoms engine_topology_keys(const struct engine *engine, struct arena *arena)
 {
     const struct cluster *cluster = &engine->world.cluster;
@@ -65,7 +60,7 @@ struct atoms engine_topology_keys(const struct engine *engine, struct arena *are
         map_free(&(*label)->values);
         free(*label);
     }
-    vector_sort(&keys, compare_keys);
+    vector_sort(&keys, compare_strings);
     vector_free(&survey.labels);
     map_free(&survey.by_key);
     return keys;

@@ -1,7 +1,6 @@
 #include "live/live.h"
 
 #include <assert.h>
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -303,8 +302,7 @@ struct live *live_start(struct kube_client *client, struct engine *engine,
     };
     live->status.dry_run = options->dry_run != NULL;
     gethostname(live->outlet.host, sizeof(live->outlet.host) - 1);
-    for (char *letter = live->outlet.host; *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
+    string_to_lower(live->outlet.host);
     if (live->territory)
         engine_set_territory(engine, live->territory, options->lease_name != NULL);
     if (options->lease_name)

@@ -33,11 +33,6 @@ void object_to_all(struct objections *objections, const char *words, struct bitm
         objections_add(objections, words, NULL, before - bitmap_count(nodes));
 }
 
-static int compare_strings(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 void objections_format(const struct objections *objections, struct text *out)
 {
     struct arena arena = {0};

@@ -19,11 +19,6 @@ millis comparison_busy_end(const struct comparison *comparison)
     return busy_end && busy_end < end / 3 ? busy_end : end;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 struct names comparison_queues(const struct comparison *comparison)
 {
     struct names names = {0};
@@ -33,7 +28,7 @@ struct names comparison_queues(const struct comparison *comparison)
         VECTOR_EACH (queue, &report->by_queue)
             vector_push(&names, queue->name);
     }
-    vector_sort(&names, compare_names);
+    vector_sort(&names, compare_strings);
     VECTOR_EACH (name, &names) {
         if (!kept || !string_equal(*name, names.items[kept - 1]))
             names.items[kept++] = *name;

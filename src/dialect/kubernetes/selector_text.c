@@ -122,11 +122,6 @@ static bool take_requirement(struct parser *parser, struct requirement *requirem
 
 /* Spelling */
 
-static int compare_strings(const void *first, const void *second)
-{
-    return strcmp(*(const char *const *)first, *(const char *const *)second);
-}
-
 static void append_joined(struct text *out, struct atoms *words)
 {
     vector_sort(words, compare_strings);

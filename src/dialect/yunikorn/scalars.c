@@ -1,7 +1,5 @@
 #include "dialect/yunikorn/scalars.h"
 
-#include <ctype.h>
-
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 #define DIGITS "0123456789"
 
@@ -25,8 +23,8 @@ bool yunikorn_word(struct arena *arena, const struct value *value, const char **
 
     char *word = arena_copy(arena, *out);
 
-    for (char *letter = word; letter && *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
+    if (word)
+        string_to_lower(word);
     *out = word;
     return true;
 }

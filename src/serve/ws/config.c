@@ -1,5 +1,4 @@
 /* The policy, as far as a queues.yaml can say it. */
-#include <ctype.h>
 #include <inttypes.h>
 
 #include "codec/time.h"
@@ -17,9 +16,7 @@ static const char *key_of(const struct printer *printer, const char *field)
 {
     char *key = arena_copy(printer->arena, field);
 
-    for (char *letter = key; printer->for_yaml && *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
-    return key;
+    return printer->for_yaml ? string_to_lower(key) : key;
 }
 
 static struct value *add_object(const struct printer *printer, struct value *parent,

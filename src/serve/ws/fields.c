@@ -1,5 +1,4 @@
 /* Values and names, as YuniKorn writes them. */
-#include <ctype.h>
 #include <inttypes.h>
 
 #include "serve/ws/parts.h"
@@ -123,8 +122,7 @@ const char *ws_requested_queue(const struct site *site, const struct request *re
 
     if (!ws_check_partition(request, reply))
         return NULL;
-    for (char *letter = path; *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
+    string_to_lower(path);
     if (engine_queue_settings(site->engine, path))
         return path;
     ws_error(reply, 404, "Queue not found");
