@@ -10,7 +10,7 @@ struct storage {
     const struct catalog *catalog;
     struct stock stock;
     struct map choices;
-    struct demand scratch;
+    struct volume_demand scratch;
 };
 
 /* Claims */
@@ -133,7 +133,7 @@ static struct need need_of(const struct storage *storage, const struct claim *cl
     return need;
 }
 
-static void add_need(struct demand *demand, const struct storage *storage,
+static void add_need(struct volume_demand *demand, const struct storage *storage,
                      const struct claim *claim)
 {
     VECTOR_EACH (earlier, &demand->needs) {
@@ -154,7 +154,7 @@ static void add_need(struct demand *demand, const struct storage *storage,
     needs[place] = need;
 }
 
-static void demand_clear(struct demand *demand)
+static void volume_demand_clear(struct volume_demand *demand)
 {
     VECTOR_EACH (need, &demand->needs)
         map_free(&need->search.starts);
@@ -162,9 +162,10 @@ static void demand_clear(struct demand *demand)
     demand->bound.count = 0;
 }
 
-void demand_gather(struct demand *demand, const struct storage *storage, const struct pod *pod)
+void volume_demand_gather(struct volume_demand *demand, const struct storage *storage,
+                          const struct pod *pod)
 {
-    demand_clear(demand);
+    volume_demand_clear(demand);
     VECTOR_EACH (wanted, &pod->volumes->claims) {
         const struct claim *claim = claim_of_pod(storage->catalog, pod, wanted);
 
@@ -176,15 +177,15 @@ void demand_gather(struct demand *demand, const struct storage *storage, const s
     }
 }
 
-void demand_free(struct demand *demand)
+void volume_demand_free(struct volume_demand *demand)
 {
-    demand_clear(demand);
+    volume_demand_clear(demand);
     vector_free(&demand->bound);
     vector_free(&demand->needs);
     vector_free(&demand->matched);
 }
 
-static unsigned try_bound(const struct demand *demand, const struct node *node)
+static unsigned try_bound(const struct volume_demand *demand, const struct node *node)
 {
     VECTOR_EACH (volume, &demand->bound) {
         if (!*volume)
@@ -195,7 +196,7 @@ static unsigned try_bound(const struct demand *demand, const struct node *node)
     return 0;
 }
 
-static const struct volume *find_match(struct demand *demand, const struct storage *storage,
+static const struct volume *find_match(struct volume_demand *demand, const struct storage *storage,
                                        struct need *need, const struct node *node)
 {
     if (need->kept)
@@ -216,7 +217,7 @@ static unsigned try_provisioning(const struct storage *storage, const struct nee
     return 0;
 }
 
-static unsigned try_needs(struct demand *demand, const struct storage *storage,
+static unsigned try_needs(struct volume_demand *demand, const struct storage *storage,
                           const struct site *site)
 {
     VECTOR_EACH (need, &demand->needs) {
@@ -237,7 +238,8 @@ static unsigned try_needs(struct demand *demand, const struct storage *storage,
     return 0;
 }
 
-unsigned demand_try(struct demand *demand, const struct storage *storage, const struct site *site)
+unsigned volume_demand_try(struct volume_demand *demand, const struct storage *storage,
+                           const struct site *site)
 {
     return try_bound(demand, site->node) | try_needs(demand, storage, site);
 }
@@ -278,11 +280,11 @@ static void allocation_added(void *context, const struct allocation *allocation)
 {
     struct storage *storage = context;
     const struct pod *pod = allocation->pod;
-    struct demand *demand = &storage->scratch;
+    struct volume_demand *demand = &storage->scratch;
 
     if (!pod->volumes || pod->node_name || !claims_allow_placing(storage->catalog, pod, NULL))
         return;
-    demand_gather(demand, storage, pod);
+    volume_demand_gather(demand, storage, pod);
     if (try_needs(demand, storage, allocation->site))
         return;
     VECTOR_EACH (need, &demand->needs) {
@@ -340,6 +342,6 @@ struct storage *storage_create(struct cluster *cluster, struct catalog *catalog)
 void storage_destroy(struct storage *storage)
 {
     stock_free(&storage->stock);
-    demand_free(&storage->scratch);
+    volume_demand_free(&storage->scratch);
     free(storage);
 }

@@ -38,7 +38,7 @@ struct need {
 
 /* One pod's claims, looked up once for many nodes. A zeroed one is empty. It is valid until the
  * catalog or the ledger changes. */
-struct demand {
+struct volume_demand {
     struct volume_list bound;  /* NULL for one that is missing */
     VECTOR(struct need) needs; /* smallest first */
     struct volume_list matched;
@@ -60,7 +60,9 @@ bool claims_exist(const struct catalog *catalog, const struct pod *pod, struct t
 bool claims_allow_placing(const struct catalog *catalog, const struct pod *pod, struct text *why);
 
 /* The pod's claims must allow placing it. */
-void demand_gather(struct demand *demand, const struct storage *storage, const struct pod *pod);
+void volume_demand_gather(struct volume_demand *demand, const struct storage *storage,
+                          const struct pod *pod);
 /* The obstacles on that node; if there are none, each need has its match. */
-unsigned demand_try(struct demand *demand, const struct storage *storage, const struct site *site);
-void demand_free(struct demand *demand);
+unsigned volume_demand_try(struct volume_demand *demand, const struct storage *storage,
+                           const struct site *site);
+void volume_demand_free(struct volume_demand *demand);

@@ -15,13 +15,13 @@ static const struct {
 
 static enum filter_plan prepare_filter(const struct query *query, struct text *refusal)
 {
-    struct demand *demand = query->state;
+    struct volume_demand *demand = query->state;
 
     if (!query->pod->volumes)
         return FILTER_SKIP;
     if (!claims_allow_placing(&query->world->catalog, query->pod, refusal))
         return FILTER_REFUSE;
-    demand_gather(demand, query->world->storage, query->pod);
+    volume_demand_gather(demand, query->world->storage, query->pod);
     VECTOR_EACH (volume, &demand->bound) {
         if (!*volume || (*volume)->affinity.present)
             return FILTER_RUN;
@@ -31,7 +31,8 @@ static enum filter_plan prepare_filter(const struct query *query, struct text *r
 
 static bool filter(const struct query *query, int node, struct objections *why)
 {
-    unsigned found = demand_try(query->state, query->world->storage, query->cluster->sites[node]);
+    unsigned found =
+        volume_demand_try(query->state, query->world->storage, query->cluster->sites[node]);
 
     for (size_t i = 0; why && i < ARRAY_LEN(obstacle_words); i++) {
         if (found & obstacle_words[i].obstacle)
@@ -43,12 +44,12 @@ static bool filter(const struct query *query, int node, struct objections *why)
 static void *create(struct world *world)
 {
     (void)world;
-    return xcalloc(1, sizeof(struct demand));
+    return xcalloc(1, sizeof(struct volume_demand));
 }
 
 static void destroy(void *demand)
 {
-    demand_free(demand);
+    volume_demand_free(demand);
     free(demand);
 }
 
