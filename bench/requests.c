@@ -189,7 +189,7 @@ static bool is_ready(void *context)
 
 static void report_layout(struct loop *loop, const struct layout *layout)
 {
-    struct site site = {
+    struct website site = {
         .loop = loop,
         .engine = create_cluster(layout, loop_now(loop)),
         .status = &(struct run_status){0},

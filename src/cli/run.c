@@ -19,7 +19,7 @@ struct run {
     struct kube_config *config;
     struct kube_client *client;
     struct engine *engine;
-    struct site site;
+    struct website site;
     struct last_audit last_audit;
     struct tls *tls;
     struct http_server *server;
@@ -183,7 +183,7 @@ static bool start_serving(struct run *run)
                                                routes_handle, &run->site};
     struct error error;
 
-    run->site = (struct site){
+    run->site = (struct website){
         .history = history_create(run->loop),
         .last_audit = &run->last_audit,
         .loop = run->loop,

@@ -58,7 +58,7 @@ static void release(void *state)
     arena_free(&answer->scratch);
 }
 
-struct answer *answer_begin(const struct site *site, struct http_reply *reply)
+struct answer *answer_begin(const struct website *site, struct http_reply *reply)
 {
     struct answer *answer = arena_new(&reply->arena, struct answer);
 

@@ -20,7 +20,7 @@ struct answer_part {
 };
 
 struct answer {
-    const struct site *site;
+    const struct website *site;
     struct http_reply *reply;
     struct json_writer json;
     struct arena scratch; /* emptied after each step */
@@ -28,7 +28,7 @@ struct answer {
     VECTOR(struct answer_part) added;
 };
 
-struct answer *answer_begin(const struct site *site, struct http_reply *reply);
+struct answer *answer_begin(const struct website *site, struct http_reply *reply);
 /* Adds a part, and gives its zeroed state. */
 NEVER_NULL void *answer_add(struct answer *answer, answer_step step, size_t state_size);
 #define ANSWER_ADD(answer, step, type) ((type *)answer_add(answer, step, sizeof(type)))

@@ -73,7 +73,7 @@ static bool write_next(struct answer *answer, void *state)
     return true;
 }
 
-static void serve_events(const struct site *site, const struct request *request,
+static void serve_events(const struct website *site, const struct request *request,
                          struct http_reply *reply)
 {
     const char *after_text = request_query(request, "after");

@@ -13,7 +13,7 @@ static int compare_verdicts(const void *first, const void *second)
     return a->total != b->total ? COMPARE(b->total, a->total) : strcmp(a->name, b->name);
 }
 
-static void serve_explanation(const struct site *site, const struct request *request,
+static void serve_explanation(const struct website *site, const struct request *request,
                               struct http_reply *reply)
 {
     const char *namespace = request_parameter(request, "namespace");

@@ -8,12 +8,12 @@ enum {
 };
 
 struct health_request {
-    const struct site *site;
+    const struct website *site;
     struct http_reply *reply;
     health_writer write;
 };
 
-static void audit_if_rested(const struct site *site)
+static void audit_if_rested(const struct website *site)
 {
     struct last_audit *last = site->last_audit;
     millis start = loop_now(site->loop);
@@ -39,7 +39,7 @@ static void answer(void *context)
     reply_resume(pending->reply);
 }
 
-void health_answer(const struct site *site, struct http_reply *reply, health_writer write)
+void health_answer(const struct website *site, struct http_reply *reply, health_writer write)
 {
     struct health_request *pending = arena_new(&reply->arena, struct health_request);
     millis rest = site->last_audit->rest_ends - loop_now(site->loop);
@@ -61,14 +61,14 @@ static void write_health(struct http_reply *reply, const char *fault)
     text_format(&reply->body, "the audit failed: %s\n", fault);
 }
 
-static void serve_health(const struct site *site, const struct request *request,
+static void serve_health(const struct website *site, const struct request *request,
                          struct http_reply *reply)
 {
     (void)request;
     health_answer(site, reply, write_health);
 }
 
-static void serve_readiness(const struct site *site, const struct request *request,
+static void serve_readiness(const struct website *site, const struct request *request,
                             struct http_reply *reply)
 {
     bool ready = site->is_ready(site->context);

@@ -12,4 +12,4 @@ extern const struct route health_routes[];
 /* The fault is NULL if the audit holds. */
 typedef void (*health_writer)(struct http_reply *reply, const char *fault);
 
-void health_answer(const struct site *site, struct http_reply *reply, health_writer write);
+void health_answer(const struct website *site, struct http_reply *reply, health_writer write);

@@ -129,7 +129,8 @@ static void write_process(struct text *out)
     fclose(statm);
 }
 
-void serve_metrics(const struct site *site, const struct request *request, struct http_reply *reply)
+void serve_metrics(const struct website *site, const struct request *request,
+                   struct http_reply *reply)
 {
     static const struct activity no_activity;
     const struct activity *activity = site->activity ? site->activity : &no_activity;

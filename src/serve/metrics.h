@@ -3,7 +3,7 @@
 
 #include "serve/routes.h"
 
-void serve_metrics(const struct site *site, const struct request *request,
+void serve_metrics(const struct website *site, const struct request *request,
                    struct http_reply *reply);
 
 /* The part that tells of nodes, pods and queues. */

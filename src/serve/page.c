@@ -28,7 +28,7 @@ static const char *content_type_of(const char *name)
     return "application/octet-stream";
 }
 
-static void serve_file(const struct site *site, const struct request *request,
+static void serve_file(const struct website *site, const struct request *request,
                        struct http_reply *reply)
 {
     const char *name = request_parameter(request, "name");

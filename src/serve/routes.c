@@ -72,7 +72,7 @@ static const struct route *find_route(struct request *request, struct arena *are
 
 /* A request on its way to its route, which is NULL if there is none. */
 struct visit {
-    const struct site *site;
+    const struct website *site;
     const struct route *route;
     const struct request *request;
     struct http_reply *reply;
@@ -124,7 +124,7 @@ static void on_verdict(void *context, const struct access_verdict *verdict)
 
 void routes_handle(void *context, struct request *request, struct http_reply *reply)
 {
-    const struct site *site = context;
+    const struct website *site = context;
     const char *host = request_header(request, "Host");
     struct visit *visit = arena_new(&reply->arena, struct visit);
 

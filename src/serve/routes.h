@@ -13,7 +13,7 @@ struct last_audit {
 };
 
 /* All borrowed. */
-struct site {
+struct website {
     struct loop *loop;
     struct engine *engine;           /* NULL until the configuration has been read */
     const struct run_status *status; /* likewise */
@@ -35,12 +35,13 @@ struct site {
 struct route {
     /* In "/nodes/{name}", request_parameter gives "name". Such a part is never empty. */
     const char *path;
-    void (*serve)(const struct site *site, const struct request *request, struct http_reply *reply);
+    void (*serve)(const struct website *site, const struct request *request,
+                  struct http_reply *reply);
     const char *method; /* NULL for GET */
     bool open;          /* it needs no token, and is served even while the site has no engine */
 };
 
-/* An http_handler whose context is a struct site. */
+/* An http_handler whose context is a struct website. */
 void routes_handle(void *context, struct request *request, struct http_reply *reply);
 
 /* Replaces the reply with {"error": "sentence"}. */

@@ -2,7 +2,7 @@
 
 #include "serve/api/handlers.h"
 
-static void serve_openapi(const struct site *site, const struct request *request,
+static void serve_openapi(const struct website *site, const struct request *request,
                           struct http_reply *reply)
 {
     /* CMake writes docs/openapi.yaml there. */

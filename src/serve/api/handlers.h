@@ -4,7 +4,7 @@
 #include "serve/api/fields.h"
 #include "serve/routes.h"
 
-typedef void api_handler(const struct site *site, const struct request *request,
+typedef void api_handler(const struct website *site, const struct request *request,
                          struct http_reply *reply);
 
 api_handler api_summary;

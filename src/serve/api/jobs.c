@@ -62,7 +62,7 @@ static size_t count_jobs(const struct engine *engine, const void *filter, struct
     return engine_count_jobs(engine, filter, page);
 }
 
-void api_jobs(const struct site *site, const struct request *request, struct http_reply *reply)
+void api_jobs(const struct website *site, const struct request *request, struct http_reply *reply)
 {
     static const char *const known[] = {"queue", "state", "search", "limit", "cursor", NULL};
     struct job_filter *filter = arena_new(&reply->arena, struct job_filter);
@@ -81,7 +81,7 @@ void api_jobs(const struct site *site, const struct request *request, struct htt
     list_serve(site, request, reply, (struct list_source){write_jobs, count_jobs, filter});
 }
 
-void api_job(const struct site *site, const struct request *request, struct http_reply *reply)
+void api_job(const struct website *site, const struct request *request, struct http_reply *reply)
 {
     const char *id = request_parameter(request, "id");
     int64_t number = 0;

@@ -71,7 +71,7 @@ static bool continue_listing(struct answer *answer, void *state)
     return true;
 }
 
-struct answer *list_begin(const struct site *site, struct http_reply *reply)
+struct answer *list_begin(const struct website *site, struct http_reply *reply)
 {
     struct answer *answer = answer_begin(site, reply);
 
@@ -80,7 +80,7 @@ struct answer *list_begin(const struct site *site, struct http_reply *reply)
     return answer;
 }
 
-void list_serve(const struct site *site, const struct request *request, struct http_reply *reply,
+void list_serve(const struct website *site, const struct request *request, struct http_reply *reply,
                 struct list_source source)
 {
     struct listing listing = {source, .wanted = LIST_DEFAULT_LIMIT};

@@ -22,10 +22,10 @@ struct list_source {
 };
 
 /* Reads `limit` and `cursor`, and answers. */
-void list_serve(const struct site *site, const struct request *request, struct http_reply *reply,
+void list_serve(const struct website *site, const struct request *request, struct http_reply *reply,
                 struct list_source source);
 
 /* For a list with a cursor of its own: opens the answer's object and its array of items. */
-struct answer *list_begin(const struct site *site, struct http_reply *reply);
+struct answer *list_begin(const struct website *site, struct http_reply *reply);
 /* Ends the array of items, and writes the two members that follow it. */
 void list_write_end(struct json_writer *json, const struct page *page);

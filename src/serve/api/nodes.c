@@ -31,7 +31,7 @@ static size_t write_nodes(struct json_writer *json, const struct engine *engine,
     return nodes.count;
 }
 
-void api_nodes(const struct site *site, const struct request *request, struct http_reply *reply)
+void api_nodes(const struct website *site, const struct request *request, struct http_reply *reply)
 {
     static const char *const known[] = {"label", "limit", "cursor", NULL};
     atom label = arena_atom(&reply->arena, query_text(request, "label"));
@@ -60,7 +60,7 @@ static void write_devices(struct json_writer *json, const struct node_view *view
     json_end_array(json);
 }
 
-void api_node(const struct site *site, const struct request *request, struct http_reply *reply)
+void api_node(const struct website *site, const struct request *request, struct http_reply *reply)
 {
     const char *name = request_parameter(request, "name");
     struct node_view view;
@@ -111,7 +111,7 @@ static size_t write_holds(struct json_writer *json, const struct engine *engine,
     return holds.count;
 }
 
-void api_holds(const struct site *site, const struct request *request, struct http_reply *reply)
+void api_holds(const struct website *site, const struct request *request, struct http_reply *reply)
 {
     static const char *const known[] = {"limit", "cursor", NULL};
 

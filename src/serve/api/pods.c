@@ -52,7 +52,7 @@ void api_write_node_pods(struct json_writer *json, const char *key, const struct
     json_end_object(json);
 }
 
-void api_pods(const struct site *site, const struct request *request, struct http_reply *reply)
+void api_pods(const struct website *site, const struct request *request, struct http_reply *reply)
 {
     static const char *const known[] = {"job", "node", "state", "limit", "cursor", NULL};
     struct pod_filter *filter = arena_new(&reply->arena, struct pod_filter);

@@ -83,7 +83,7 @@ static struct queue_listing copy_page(const struct engine *engine, const char *c
     return listing;
 }
 
-void api_queues(const struct site *site, const struct request *request, struct http_reply *reply)
+void api_queues(const struct website *site, const struct request *request, struct http_reply *reply)
 {
     static const char *const known[] = {"limit", "cursor", NULL};
     const char *cursor = query_text(request, "cursor");

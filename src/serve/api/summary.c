@@ -8,7 +8,7 @@ static const char *role_of(const struct run_status *status)
     return status->leading ? "leader" : "standby";
 }
 
-static void write_instance(struct json_writer *json, const struct site *site)
+static void write_instance(struct json_writer *json, const struct website *site)
 {
     uint64_t evictions = 0;
 
@@ -45,7 +45,8 @@ static void write_pods(struct json_writer *json, const struct cluster_view *clus
     json_integer(json, "oldestWaitSeconds", longest_wait / SECONDS(1));
 }
 
-void api_summary(const struct site *site, const struct request *request, struct http_reply *reply)
+void api_summary(const struct website *site, const struct request *request,
+                 struct http_reply *reply)
 {
     struct atoms topology_keys = engine_topology_keys(site->engine, &reply->arena);
     struct json_writer json = api_begin(reply);

@@ -154,7 +154,7 @@ static bool read_status(const char *status, unsigned *states)
 }
 
 /* Checks the partition, and the queue if the route has one. */
-static bool read_scope(const struct site *site, const struct request *request,
+static bool read_scope(const struct website *site, const struct request *request,
                        struct http_reply *reply, struct job_filter *filter)
 {
     if (!request_parameter(request, "queue"))
@@ -163,7 +163,7 @@ static bool read_scope(const struct site *site, const struct request *request,
     return filter->queue != NULL;
 }
 
-void ws_serve_applications(const struct site *site, const struct request *request,
+void ws_serve_applications(const struct website *site, const struct request *request,
                            struct http_reply *reply)
 {
     const char *state = request_parameter(request, "state");
@@ -237,7 +237,7 @@ static bool search_jobs(struct answer *answer, void *state)
     return search->walk.page.done;
 }
 
-void ws_serve_application(const struct site *site, const struct request *request,
+void ws_serve_application(const struct website *site, const struct request *request,
                           struct http_reply *reply)
 {
     const char *id = request_parameter(request, "application");

@@ -300,7 +300,7 @@ struct value *ws_config(const struct policy *policy, struct arena *arena, bool f
     return document;
 }
 
-void ws_serve_config(const struct site *site, const struct request *request,
+void ws_serve_config(const struct website *site, const struct request *request,
                      struct http_reply *reply)
 {
     bool for_yaml = !string_equal(request_header(request, "Accept"), "application/json");
@@ -314,7 +314,7 @@ void ws_serve_config(const struct site *site, const struct request *request,
     }
 }
 
-void ws_serve_rules(const struct site *site, const struct request *request,
+void ws_serve_rules(const struct website *site, const struct request *request,
                     struct http_reply *reply)
 {
     if (ws_check_partition(request, reply))
@@ -322,7 +322,7 @@ void ws_serve_rules(const struct site *site, const struct request *request,
                    ws_placement_rules(engine_policy(site->engine), &reply->arena));
 }
 
-void ws_serve_validation(const struct site *site, const struct request *request,
+void ws_serve_validation(const struct website *site, const struct request *request,
                          struct http_reply *reply)
 {
     /* Any site's page can make a browser post to loopback, and reading a file takes time. */

@@ -134,7 +134,7 @@ static bool write_next_record(struct answer *answer, void *state)
     return !happening || !--batch->left;
 }
 
-void ws_serve_event_batch(const struct site *site, const struct request *request,
+void ws_serve_event_batch(const struct website *site, const struct request *request,
                           struct http_reply *reply)
 {
     const struct history *history = site->history;
@@ -191,7 +191,7 @@ static enum slice_result continue_stream(void *state, struct http_reply *reply)
     return stream->next <= last ? SLICE_MORE : SLICE_WAIT;
 }
 
-void ws_serve_event_stream(const struct site *site, const struct request *request,
+void ws_serve_event_stream(const struct website *site, const struct request *request,
                            struct http_reply *reply)
 {
     struct json_writer json = {.out = &reply->body};

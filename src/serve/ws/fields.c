@@ -115,7 +115,7 @@ bool ws_check_partition(const struct request *request, struct http_reply *reply)
     return false;
 }
 
-const char *ws_requested_queue(const struct site *site, const struct request *request,
+const char *ws_requested_queue(const struct website *site, const struct request *request,
                                struct http_reply *reply)
 {
     char *path = arena_copy(&reply->arena, request_parameter(request, "queue"));

@@ -81,14 +81,15 @@ void ws_add_nodes(struct answer *answer, const char *key)
     answer_end_array(answer);
 }
 
-void ws_serve_nodes(const struct site *site, const struct request *request,
+void ws_serve_nodes(const struct website *site, const struct request *request,
                     struct http_reply *reply)
 {
     if (ws_check_partition(request, reply))
         ws_add_nodes(answer_begin(site, reply), NULL);
 }
 
-void ws_serve_node(const struct site *site, const struct request *request, struct http_reply *reply)
+void ws_serve_node(const struct website *site, const struct request *request,
+                   struct http_reply *reply)
 {
     struct node_view node;
 
@@ -193,7 +194,7 @@ static bool write_utilizations(struct answer *answer, void *state)
     return false;
 }
 
-void ws_serve_utilizations(const struct site *site, const struct request *request,
+void ws_serve_utilizations(const struct website *site, const struct request *request,
                            struct http_reply *reply)
 {
     struct answer *answer = answer_begin(site, reply);

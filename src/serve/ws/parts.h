@@ -12,7 +12,7 @@
 #define WS_PARTITION "default"
 #define WS_CLUSTER_ID "mycluster"
 
-typedef void ws_handler(const struct site *site, const struct request *request,
+typedef void ws_handler(const struct website *site, const struct request *request,
                         struct http_reply *reply);
 
 /* fields.c. As Go's omitempty does, each writer leaves out a zero or an empty value. */
@@ -39,7 +39,7 @@ const char *ws_job_id(struct arena *arena, const struct job_view *job);
 /* False, with the reply made, unless the request's partition exists. */
 bool ws_check_partition(const struct request *request, struct http_reply *reply);
 /* Likewise for its queue, too. The path is in the reply's arena. */
-const char *ws_requested_queue(const struct site *site, const struct request *request,
+const char *ws_requested_queue(const struct website *site, const struct request *request,
                                struct http_reply *reply);
 
 /* pods.c. Each writes an object into an array. */

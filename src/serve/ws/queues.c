@@ -134,14 +134,14 @@ void ws_add_queue_tree(struct answer *answer, const char *key)
         (struct queue_walk){.key = key, .path = ROOT_QUEUE, .subtree = true};
 }
 
-void ws_serve_queues(const struct site *site, const struct request *request,
+void ws_serve_queues(const struct website *site, const struct request *request,
                      struct http_reply *reply)
 {
     if (ws_check_partition(request, reply))
         ws_add_queue_tree(answer_begin(site, reply), NULL);
 }
 
-void ws_serve_queue(const struct site *site, const struct request *request,
+void ws_serve_queue(const struct website *site, const struct request *request,
                     struct http_reply *reply)
 {
     const char *path = ws_requested_queue(site, request, reply);

@@ -21,21 +21,21 @@ void ws_error(struct http_reply *reply, int status, const char *message)
     text_append_char(&reply->body, '\n');
 }
 
-static void serve_clusters(const struct site *site, const struct request *request,
+static void serve_clusters(const struct website *site, const struct request *request,
                            struct http_reply *reply)
 {
     (void)request;
     ws_add_clusters(answer_begin(site, reply), NULL);
 }
 
-static void serve_partitions(const struct site *site, const struct request *request,
+static void serve_partitions(const struct website *site, const struct request *request,
                              struct http_reply *reply)
 {
     (void)request;
     ws_add_partitions(answer_begin(site, reply), NULL);
 }
 
-static void serve_totals(const struct site *site, const struct request *request,
+static void serve_totals(const struct website *site, const struct request *request,
                          struct http_reply *reply)
 {
     ws_add_totals(answer_begin(site, reply), NULL, string_ends_with(request->path, "containers"));
@@ -61,14 +61,14 @@ static void write_health(struct http_reply *reply, const char *fault)
     text_append_char(&reply->body, '\n');
 }
 
-static void serve_health(const struct site *site, const struct request *request,
+static void serve_health(const struct website *site, const struct request *request,
                          struct http_reply *reply)
 {
     (void)request;
     health_answer(site, reply, write_health);
 }
 
-static void serve_state_dump(const struct site *site, const struct request *request,
+static void serve_state_dump(const struct website *site, const struct request *request,
                              struct http_reply *reply)
 {
     const struct policy *policy = engine_policy(site->engine);
@@ -103,7 +103,7 @@ static void serve_state_dump(const struct site *site, const struct request *requ
     answer_end_object(answer);
 }
 
-static void serve_stack(const struct site *site, const struct request *request,
+static void serve_stack(const struct website *site, const struct request *request,
                         struct http_reply *reply)
 {
     (void)site;

@@ -213,7 +213,7 @@ static void release(void *state)
     map_free(&census->shares);
 }
 
-static void serve_usage(const struct site *site, const struct request *request,
+static void serve_usage(const struct website *site, const struct request *request,
                         struct http_reply *reply, bool of_groups)
 {
     if (!ws_check_partition(request, reply))
@@ -232,13 +232,13 @@ static void serve_usage(const struct site *site, const struct request *request,
         answer_end_array(answer);
 }
 
-void ws_serve_user_usage(const struct site *site, const struct request *request,
+void ws_serve_user_usage(const struct website *site, const struct request *request,
                          struct http_reply *reply)
 {
     serve_usage(site, request, reply, false);
 }
 
-void ws_serve_group_usage(const struct site *site, const struct request *request,
+void ws_serve_group_usage(const struct website *site, const struct request *request,
                           struct http_reply *reply)
 {
     serve_usage(site, request, reply, true);
