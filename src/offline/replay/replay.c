@@ -1,11 +1,11 @@
 #include "offline/replay/replay.h"
 
-#include "offline/replay/stage.h"
+#include "offline/replay/theatre.h"
 
 struct replay *replay_run(const struct replay_request *request, struct error *error)
 {
     struct replay *replay = xcalloc(1, sizeof(*replay));
-    struct stage stage;
+    struct theatre theatre;
 
     replay->trace = request->trace;
     replay->fill = request->fill;
@@ -16,15 +16,15 @@ struct replay *replay_run(const struct replay_request *request, struct error *er
         request->policy->preemption.enabled = false;
         request->policy->reservation.enabled = false;
     }
-    if (!stage_open(&stage, replay, request, error)) {
+    if (!theatre_open(&theatre, replay, request, error)) {
         replay_free(replay);
         replay = NULL;
     } else if (request->fill) {
-        play_fill(&stage, request->skips_causes);
+        play_fill(&theatre, request->skips_causes);
     } else {
-        play_timed(&stage);
+        play_timed(&theatre);
     }
-    stage_close(&stage);
+    theatre_close(&theatre);
     return replay;
 }
 

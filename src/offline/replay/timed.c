@@ -3,7 +3,7 @@
  * It always ends. A spell is the time between two arrivals or endings, of which there are only so
  * many. Within one, a pod is evicted only so often, and an empty cluster is waited on only so long.
  */
-#include "offline/replay/stage.h"
+#include "offline/replay/theatre.h"
 
 /* Millions of years away, and far enough from NEVER that no sum of times overflows. */
 #define END_OF_TIME (INT64_C(1) << 60)
@@ -13,7 +13,7 @@ enum {
 };
 
 struct playback {
-    struct stage *stage;
+    struct theatre *theatre;
     struct actors by_arrival;
     size_t arrived;
     struct heap running; /* by when they end */
@@ -68,53 +68,53 @@ static millis next_arrival(const struct playback *playback)
 /* True if there were any. */
 static bool apply_what_is_due(struct playback *playback)
 {
-    struct stage *stage = playback->stage;
+    struct theatre *theatre = playback->theatre;
     uint64_t spell = playback->spell;
 
-    for (; next_ending(playback) <= stage->now; playback->spell++) {
+    for (; next_ending(playback) <= theatre->now; playback->spell++) {
         struct actor *actor = first_to_end(playback);
 
         heap_remove(&playback->running, &actor->ending);
-        stage_finish(stage, actor);
+        theatre_finish(theatre, actor);
         playback->settled++;
     }
-    for (; next_arrival(playback) <= stage->now; playback->spell++)
-        stage_arrive(stage, playback->by_arrival.items[playback->arrived++]);
+    for (; next_arrival(playback) <= theatre->now; playback->spell++)
+        theatre_arrive(theatre, playback->by_arrival.items[playback->arrived++]);
     return playback->spell != spell;
 }
 
 static void evict(struct playback *playback, struct actor *actor)
 {
-    struct stage *stage = playback->stage;
+    struct theatre *theatre = playback->theatre;
 
     heap_remove(&playback->running, &actor->ending);
-    stage_restart(stage, actor);
+    theatre_restart(theatre, actor);
     if (actor->evicted_in_spell != playback->spell)
         actor->spell_evictions = 0;
     actor->evicted_in_spell = playback->spell;
     if (++actor->spell_evictions < MOST_EVICTIONS_IN_A_SPELL)
         return;
-    stage_remove(stage, actor);
+    theatre_remove(theatre, actor);
     actor->fate->reason = "EvictedInALoop";
     actor->fate->message = arena_atom(
-        &stage->replay->arena, "it was evicted again and again while no pod arrived or ended");
+        &theatre->replay->arena, "it was evicted again and again while no pod arrived or ended");
     playback->settled++;
 }
 
 /* Does all that happens at this moment. True if any pod came, went or started. */
 static bool play_moment(struct playback *playback)
 {
-    struct stage *stage = playback->stage;
+    struct theatre *theatre = playback->theatre;
     bool changed = false;
 
     for (bool more = true; more;) {
         changed |= apply_what_is_due(playback);
-        more = stage_step(stage);
-        VECTOR_EACH (actor, &stage->started)
+        more = theatre_step(theatre);
+        VECTOR_EACH (actor, &theatre->started)
             heap_push(&playback->running, &(*actor)->ending);
-        VECTOR_EACH (actor, &stage->evicted)
+        VECTOR_EACH (actor, &theatre->evicted)
             evict(playback, *actor);
-        changed |= stage->started.count || stage->evicted.count;
+        changed |= theatre->started.count || theatre->evicted.count;
     }
     return changed;
 }
@@ -129,34 +129,34 @@ static millis patience(const struct policy *policy)
 /* NEVER once the replay is over. */
 static millis next_moment(const struct playback *playback)
 {
-    const struct stage *stage = playback->stage;
+    const struct theatre *theatre = playback->theatre;
     millis due = MIN(next_arrival(playback), next_ending(playback));
-    millis wake = stage_next_wake(stage);
+    millis wake = theatre_next_wake(theatre);
 
-    if (due == NEVER && (!stage->level.waiting ||
-                         wake - playback->last_change > patience(engine_policy(stage->engine))))
+    if (due == NEVER && (!theatre->level.waiting ||
+                         wake - playback->last_change > patience(engine_policy(theatre->engine))))
         return NEVER;
     return MIN(due, wake);
 }
 
-void play_timed(struct stage *stage)
+void play_timed(struct theatre *theatre)
 {
-    struct playback playback = {.stage = stage, .running.before = ends_before};
+    struct playback playback = {.theatre = theatre, .running.before = ends_before};
 
-    for (size_t i = 0; i < stage->replay->fates.count; i++)
-        vector_push(&playback.by_arrival, &stage->actors[i]);
+    for (size_t i = 0; i < theatre->replay->fates.count; i++)
+        vector_push(&playback.by_arrival, &theatre->actors[i]);
     vector_sort(&playback.by_arrival, compare_arrivals);
     for (millis moment = 0; moment != NEVER; moment = next_moment(&playback)) {
-        stage->now = moment;
+        theatre->now = moment;
         if (play_moment(&playback)) {
             playback.last_change = moment;
-            stage_record_level(stage, moment);
+            theatre_record_level(theatre, moment);
         }
-        stage_report_progress(stage, playback.settled);
+        theatre_report_progress(theatre, playback.settled);
     }
     VECTOR_EACH (actor, &playback.by_arrival) {
         if ((*actor)->state == ACTOR_WAITING)
-            stage_note_cause(stage, *actor);
+            theatre_note_cause(theatre, *actor);
     }
     vector_free(&playback.by_arrival);
     heap_free(&playback.running);

@@ -1,4 +1,4 @@
-/* stage.h - stands in for the API server and the kubelets, between a replay and its engine.
+/* theatre.h - stands in for the API server and the kubelets, between a replay and its engine.
  * It keeps the fates and levels; fill.c and timed.c decide when pods come and go. */
 #pragma once
 
@@ -39,7 +39,7 @@ struct actors {
     size_t capacity;
 };
 
-struct stage {
+struct theatre {
     struct replay *replay;
     struct engine *engine;
     struct progress_listener progress;
@@ -53,33 +53,33 @@ struct stage {
     struct actors evicted;
 };
 
-/* Takes the request's policy. After a failure too, the stage must be closed. */
-bool stage_open(struct stage *stage, struct replay *replay, const struct replay_request *request,
-                struct error *error);
-void stage_close(struct stage *stage);
+/* Takes the request's policy. After a failure too, the theatre must be closed. */
+bool theatre_open(struct theatre *theatre, struct replay *replay,
+                  const struct replay_request *request, struct error *error);
+void theatre_close(struct theatre *theatre);
 
 /* Submits the actor for the first time. */
-void stage_arrive(struct stage *stage, struct actor *actor);
+void theatre_arrive(struct theatre *theatre, struct actor *actor);
 /* Deletes a running actor's pod, counts its work as lost, and submits a new one. */
-void stage_restart(struct stage *stage, struct actor *actor);
+void theatre_restart(struct theatre *theatre, struct actor *actor);
 /* Ends a running actor's run. */
-void stage_finish(struct stage *stage, struct actor *actor);
+void theatre_finish(struct theatre *theatre, struct actor *actor);
 /* Deletes the actor's pod for good. */
-void stage_remove(struct stage *stage, struct actor *actor);
+void theatre_remove(struct theatre *theatre, struct actor *actor);
 
 /* Takes a step, and carries out its binds. True if another should follow at once. */
-bool stage_step(struct stage *stage);
+bool theatre_step(struct theatre *theatre);
 /* Asks the engine why a waiting actor waits, and keeps that as its fate. */
-void stage_note_cause(struct stage *stage, struct actor *actor);
+void theatre_note_cause(struct theatre *theatre, struct actor *actor);
 /* When the engine's next timer is due, or NEVER. */
-millis stage_next_wake(const struct stage *stage);
+millis theatre_next_wake(const struct theatre *theatre);
 /* Records the level as it is now. `at` must not go backwards. */
-void stage_record_level(struct stage *stage, int64_t at);
-void stage_report_progress(const struct stage *stage, size_t done);
+void theatre_record_level(struct theatre *theatre, int64_t at);
+void theatre_report_progress(const struct theatre *theatre, size_t done);
 
 /* NULL unless it is in a gang. */
-struct troupe *stage_troupe_of(const struct stage *stage, const struct actor *actor);
+struct troupe *theatre_troupe_of(const struct theatre *theatre, const struct actor *actor);
 
 /* The two ways to play a trace. */
-void play_fill(struct stage *stage, bool skips_causes);
-void play_timed(struct stage *stage);
+void play_fill(struct theatre *theatre, bool skips_causes);
+void play_timed(struct theatre *theatre);
