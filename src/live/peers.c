@@ -142,16 +142,23 @@ static void note_held(struct peers *peers, struct peer *known, const struct leas
     *known = peer;
 }
 
+/* An instance with no selector holds the Lease that has the group's own name. */
+static bool is_of_group(const struct lease_record *record, const char *group)
+{
+    return record->name && (string_equal(record->name, group) ||
+                            string_equal(annotation(record, GROUP_KEY), group));
+}
+
 static void on_object(void *context, const struct value *object, bool deleted)
 {
     struct peers *peers = context;
-    const char *group = peers->options.group;
     struct lease_record record = lease_record_of(object);
     struct peer *known = find_peer(peers, record.name);
 
     /* The holder of a deleted Lease doesn't know yet, so its term runs on. */
-    if (deleted || !record.name || (known && string_equal(known->version, record.version)) ||
-        (!string_equal(record.name, group) && !string_equal(annotation(&record, GROUP_KEY), group)))
+    if (deleted || !is_of_group(&record, peers->options.group))
+        return;
+    if (known && string_equal(known->version, record.version))
         return;
     if (record.holder) {
         note_held(peers, known, &record);
