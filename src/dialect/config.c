@@ -252,12 +252,6 @@ bool config_read_bytes(struct config *config, const char *name, const char *byte
     return document_read_bytes(name, bytes, length, &visitor, error) && end_input(&reading, error);
 }
 
-bool config_read_text(struct config *config, const char *name, const char *text,
-                      struct error *error)
-{
-    return config_read_bytes(config, name, text, strlen(text), error);
-}
-
 bool config_read_document(struct config *config, const char *name, const struct value *document,
                           struct error *error)
 {

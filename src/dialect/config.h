@@ -48,8 +48,6 @@ struct config *config_create(plugin_lookup *has_plugin);
 /* The path "-" is standard input. */
 bool config_read_file(struct config *config, const char *path, struct error *error);
 /* The name is for errors and the report. */
-bool config_read_text(struct config *config, const char *name, const char *text,
-                      struct error *error);
 bool config_read_bytes(struct config *config, const char *name, const char *bytes, size_t length,
                        struct error *error);
 bool config_read_document(struct config *config, const char *name, const struct value *document,

@@ -40,8 +40,8 @@ static void check_round_trip(const struct policy *policy)
     struct error error;
 
     print_policy(&first, policy);
-    REQUIRE(config_read_text(again, "printed", first.bytes, &error), "%s\n%s", error.message,
-            first.bytes);
+    REQUIRE(config_read_bytes(again, "printed", first.bytes, first.length, &error), "%s\n%s",
+            error.message, first.bytes);
     print_policy(&second, again->policy);
     require_same("the policy loaded back as", second.bytes, first.bytes);
     text_free(&first);

@@ -32,7 +32,7 @@ static struct policy *read_policy(const char *text)
     struct config *config = config_create(engine_has_plugin);
     struct error error;
 
-    if (!config_read_text(config, "config", text, &error))
+    if (!config_read_bytes(config, "config", text, strlen(text), &error))
         fail_msg("%s", error.message);
 
     struct policy *policy = config_take_policy(config);
