@@ -68,6 +68,21 @@ void arena_reserve(struct arena *arena, size_t size)
     arena->block->was_reserved = true;
 }
 
+static size_t room_for(size_t size)
+{
+    return (size + GUARD_BYTES + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+}
+
+size_t arena_room_for_string(const char *string)
+{
+    return string ? room_for(strlen(string) + 1) : 0;
+}
+
+size_t arena_room_for_atoms(size_t count)
+{
+    return (count + ATOMS_IN_GROUP - 1) / ATOMS_IN_GROUP * room_for(sizeof(struct arena_atoms));
+}
+
 __attribute__((noinline)) static void grow(struct arena *arena, size_t size)
 {
     const struct arena_block *block = arena->block;
@@ -79,7 +94,7 @@ __attribute__((noinline)) static void grow(struct arena *arena, size_t size)
 
 static inline void *take(struct arena *arena, size_t size)
 {
-    size_t taken = (size + GUARD_BYTES + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    size_t taken = room_for(size);
 
     if (!has_room(arena->block, taken))
         grow(arena, taken);

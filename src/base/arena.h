@@ -17,6 +17,9 @@ struct arena {
 
 /* Makes sure that the next `size` bytes come from one block. */
 void arena_reserve(struct arena *arena, size_t size);
+/* What to reserve for a copy of the string, which may be NULL, and for holding this many atoms. */
+size_t arena_room_for_string(const char *string);
+size_t arena_room_for_atoms(size_t count);
 /* Zeroed, and aligned for pointers, doubles and 64-bit integers. */
 NEVER_NULL void *arena_alloc(struct arena *arena, size_t count, size_t size);
 /* Not zeroed. */

@@ -127,6 +127,20 @@ static void write_gpus(struct json_writer *json, const struct pod_record *record
     json_end_array(json);
 }
 
+/* Pods are placed in another order than they lie in memory. An ID lies just after its record. */
+static void prefetch_ahead(const struct pod_records *records, struct pod_record *const *current)
+{
+    enum {
+        DISTANCE = 8
+    };
+
+    if (records->items + records->count - current <= DISTANCE)
+        return;
+    __builtin_prefetch(current[DISTANCE]);
+    __builtin_prefetch(&current[DISTANCE]->node);
+    __builtin_prefetch(current[DISTANCE] + 1);
+}
+
 void print_plan_json(const struct plan *plan)
 {
     struct text text = {0};
@@ -135,6 +149,7 @@ void print_plan_json(const struct plan *plan)
     json_begin_object(&json, NULL);
     json_begin_array(&json, "placed");
     VECTOR_EACH (record, &plan->placed) {
+        prefetch_ahead(&plan->placed, record);
         json_begin_object(&json, NULL);
         json_string(&json, "pod", (*record)->id);
         json_string(&json, "node", (*record)->node);

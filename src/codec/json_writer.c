@@ -16,13 +16,39 @@ static void write_escape(struct text *out, uint32_t code)
         text_format(out, "\\u%04x", code);
 }
 
+static bool is_plain(char character)
+{
+    return character >= ' ' && character <= '~' && character != '"' && character != '\\';
+}
+
+/* Copies the string's plain start, which is usually all of it, and gives the rest. */
+static const char *write_plain_start(struct text *out, const char *string)
+{
+    enum {
+        LONGEST = 64
+    };
+    size_t length = 0;
+
+    text_reserve(out, LONGEST);
+
+    char *end = out->bytes + out->length;
+
+    for (; length < LONGEST && is_plain(string[length]); length++)
+        end[length] = string[length];
+    end[length] = '\0';
+    out->length += length;
+    return string + length;
+}
+
 static void write_quoted(struct text *out, const char *string)
 {
+    text_append_char(out, '"');
+    string = write_plain_start(out, string);
+
     const char *unwritten = string;
 
-    text_append_char(out, '"');
     while (*string) {
-        if (*string >= ' ' && *string <= '~' && *string != '"' && *string != '\\') {
+        if (is_plain(*string)) {
             string++;
             continue;
         }
@@ -61,7 +87,9 @@ static void start_value(struct json_writer *json, const char *key)
     }
     if (key) {
         write_quoted(json->out, key);
-        text_append(json->out, json->indented ? ": " : ":");
+        text_append_char(json->out, ':');
+        if (json->indented)
+            text_append_char(json->out, ' ');
     }
     json->after_value = true;
 }

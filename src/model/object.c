@@ -10,9 +10,15 @@ void *object_create(enum object_kind kind, size_t size)
     enum {
         USUAL_EXTRA = 176
     };
+
+    return object_create_with_room(kind, size, USUAL_EXTRA);
+}
+
+void *object_create_with_room(enum object_kind kind, size_t size, size_t extra)
+{
     struct arena arena = {0};
 
-    arena_reserve(&arena, size + USUAL_EXTRA);
+    arena_reserve(&arena, size + extra);
 
     struct object *object = arena_alloc(&arena, 1, size);
 

@@ -44,6 +44,8 @@ struct object {
 
 /* A zeroed struct of the given size that starts with a struct object. */
 NEVER_NULL void *object_create(enum object_kind kind, size_t size);
+/* The same, when the caller knows how much more its arena will be asked for. */
+NEVER_NULL void *object_create_with_room(enum object_kind kind, size_t size, size_t extra);
 /* True if both are known to mean the same to placement, as after a change of status alone. Nodes
  * and pods are compared elsewhere. */
 bool objects_alike(const struct object *a, const struct object *b);

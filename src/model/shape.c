@@ -71,7 +71,12 @@ static void add_spread(const struct spread_constraint *constraint)
 
 struct shape *shape_draft(void)
 {
-    return shared_draft(sizeof(struct shape));
+    /* What a request for CPU and memory, one image and the key take. */
+    enum {
+        USUAL_EXTRA = 304
+    };
+
+    return shared_draft_with_room(sizeof(struct shape), USUAL_EXTRA);
 }
 
 const struct shape *shape_intern(struct shape *draft)
@@ -133,14 +138,10 @@ struct identity *identity_draft(void)
 
 struct identity *identity_draft_for(size_t label_count)
 {
-    /* A label is in the list and in the key, and the arena holds its two atoms. */
-    enum {
-        BYTES_FOR_EACH_LABEL = 54,
-        OTHER_BYTES = 88,
-    };
+    size_t labels = label_count * sizeof(struct label);
+    size_t key_size = labels + 3 * sizeof(int64_t); /* with the namespace, the count and a NUL */
 
-    return shared_draft_with_room(sizeof(struct identity),
-                                  OTHER_BYTES + label_count * BYTES_FOR_EACH_LABEL);
+    return shared_draft_with_room(sizeof(struct identity), labels + key_size + arena_room_for_atoms(2 * label_count + 1));
 }
 
 const struct identity *identity_intern(struct identity *draft)

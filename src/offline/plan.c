@@ -294,7 +294,6 @@ static void finish_explanation(struct plan *plan, const char *uid, const char *s
 
 static bool decide_and_explain(struct plan *plan, const char *id, millis now, struct error *error)
 {
-    plan->explained = map_get_string(&plan->manifests.roster.by_id, id);
     if (!plan->explained)
         return fail_with_suggestion(&plan->manifests.roster, id, error);
 
@@ -319,7 +318,9 @@ static bool decide(struct plan *plan, const struct plan_request *request, struct
     /* Just after the newest pod was created, so that a plan never depends on the day it is made. */
     millis now = roster_newest(&plan->manifests.roster) + SECONDS(1);
 
-    roster_make_uids_unique(&plan->manifests.roster);
+    if (request->explained)
+        plan->explained = map_get_string(&plan->manifests.roster.by_id, request->explained);
+    roster_close(&plan->manifests.roster);
     manifests_settle_claims(&plan->manifests);
     statuses_work_out(&plan->manifests);
     note_what_is_missing(&plan->manifests);

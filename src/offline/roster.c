@@ -132,7 +132,7 @@ millis roster_newest(const struct roster *roster)
     return newest;
 }
 
-void roster_make_uids_unique(struct roster *roster)
+void roster_close(struct roster *roster)
 {
     if (roster->uids_may_clash) {
         VECTOR_EACH (record, &roster->records) {
@@ -143,6 +143,7 @@ void roster_make_uids_unique(struct roster *roster)
         }
     }
     map_free(&roster->by_uid);
+    map_free(&roster->by_id);
 }
 
 void roster_free(struct roster *roster)

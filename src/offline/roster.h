@@ -67,9 +67,9 @@ struct pod_record *roster_add(struct roster *roster, struct pod *pod);
 void roster_replace(struct roster *roster, struct pod_record *record, struct pod *pod);
 /* When the newest pod was created; 0 if none says. */
 millis roster_newest(const struct roster *roster);
-/* A manifest copied from a dump often keeps the UID of its original, so a later pod with a UID that
- * is taken gets its ID instead. Call it once, after the last pod is added. */
-void roster_make_uids_unique(struct roster *roster);
+/* After this, no pod can be added or found. A manifest copied from a dump often keeps the UID of
+ * its original, so a later pod with a UID that is taken now gets its ID instead. */
+void roster_close(struct roster *roster);
 const struct controller *roster_controller(struct roster *roster, const char *kind,
                                            const char *namespace, const char *name);
 /* An atom that lasts as long as the roster, however often it is asked for. NULL for NULL. */

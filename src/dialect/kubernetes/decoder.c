@@ -222,6 +222,20 @@ const char *made_up_uid(struct object *object)
     return arena_format(&object->arena, "%s/%s", object->namespace, object->name);
 }
 
+static const char *text_of(const struct value *value)
+{
+    return value ? value->text : NULL;
+}
+
+size_t room_for_metadata(const struct value *value)
+{
+    const struct value *metadata = value_get(value, "metadata");
+    size_t name = arena_room_for_string(text_of(value_get(metadata, "name")));
+    size_t uid = arena_room_for_string(text_of(value_get(metadata, "uid")));
+
+    return name + (uid ? uid : name + arena_room_for_string(text_of(value_get(metadata, "namespace"))));
+}
+
 bool read_metadata(struct decoder *decoder, const struct value *value, bool namespaced,
                    const char *default_namespace, struct object *object)
 {

@@ -67,6 +67,8 @@ struct resources read_resources(struct decoder *decoder, struct arena *arena,
  * without the UID that the API server always gives. */
 bool read_metadata(struct decoder *decoder, const struct value *value, bool namespaced,
                    const char *default_namespace, struct object *object);
+/* What read_metadata takes of an arena for the name and the UID. */
+size_t room_for_metadata(const struct value *value);
 const char *made_up_uid(struct object *object);
 /* The controlling one among ownerReferences. */
 struct owner read_owner(struct decoder *decoder, struct arena *arena,

@@ -18,14 +18,20 @@ static void read_taints(struct decoder *decoder, const struct value *list, struc
     }
 }
 
-static void read_images(struct decoder *decoder, const struct value *list, struct node *node)
+static size_t count_image_names(const struct value *list)
 {
-    struct arena *arena = &node->object.arena;
     size_t count = 0;
 
     VALUE_EACH (item, list)
         count += count_of(value_get(item, "names"));
-    node->images.items = arena_alloc(arena, count, sizeof(struct image));
+    return count;
+}
+
+static void read_images(struct decoder *decoder, const struct value *list, struct node *node)
+{
+    struct arena *arena = &node->object.arena;
+
+    node->images.items = arena_alloc(arena, count_image_names(list), sizeof(struct image));
     VALUE_EACH (item, list) {
         read_mapping(decoder, item, NAMES("names", "sizeBytes"));
 
@@ -62,10 +68,23 @@ static void read_node(struct decoder *decoder, const struct value *value, struct
     vgpu_read_node(value_at(value, "metadata.annotations"), node);
 }
 
+/* So that most nodes are one allocation, with nothing to spare. */
+static size_t room_for_node(const struct value *value)
+{
+    size_t labels = count_of(value_at(value, "metadata.labels"));
+    size_t amounts = count_of(value_at(value, "status.allocatable"));
+    size_t taints = count_of(value_at(value, "spec.taints"));
+    size_t images = count_image_names(value_at(value, "status.images"));
+
+    return room_for_metadata(value) + labels * sizeof(struct label) + amounts * sizeof(struct amount) +
+           taints * sizeof(struct taint) + images * sizeof(struct image) +
+           arena_room_for_atoms(2 * labels + amounts + 2 * taints + images);
+}
+
 struct object *node_decode(const struct value *value, const struct decode_options *options,
                            struct error *error)
 {
-    struct node *node = node_create();
+    struct node *node = object_create_with_room(OBJECT_NODE, sizeof(*node), room_for_node(value));
     struct decoder decoder;
 
     decoder_init(&decoder, value, options->manifest, error);

@@ -47,7 +47,11 @@ static void read_pod(struct decoder *decoder, const struct value *value, struct 
 struct object *pod_decode(const struct value *value, const struct decode_options *options,
                           struct error *error)
 {
-    struct pod *pod = pod_create();
+    enum {
+        USUAL_ATOMS = 6 /* its namespace, scheduler and node, and three for its owner */
+    };
+    size_t room = room_for_metadata(value) + arena_room_for_atoms(USUAL_ATOMS);
+    struct pod *pod = object_create_with_room(OBJECT_POD, sizeof(*pod), room);
     struct decoder decoder;
 
     decoder_init(&decoder, value, options->manifest, error);
