@@ -131,7 +131,9 @@ bool string_listed(const char *string, const char *const *list)
 
     char first = *string;
 
-    while (*list && (**list != first || !string_equal(string, *list)))
+    /* The first two characters tell most words apart. */
+    while (*list &&
+           (**list != first || (first && (*list)[1] != string[1]) || strcmp(string, *list) != 0))
         list++;
     return *list != NULL;
 }

@@ -50,6 +50,8 @@ static size_t index_in_parent(const struct value *value)
 {
     size_t index = 0;
 
+    if (value->index < UINT16_MAX)
+        return value->index;
     for (const struct value *item = value->parent->first; item && item != value; item = item->next)
         index++;
     return index;

@@ -27,8 +27,12 @@ enum __attribute__((packed)) value_type {
 
 struct value {
     enum value_type type;
-    bool is_block;        /* a YAML `|` string, whose own lines are those after `line` */
-    uint16_t key_digest;  /* set by value_append, as is key_bits */
+    bool is_block; /* a YAML `|` string, whose own lines are those after `line` */
+    /* value_append sets one of these, and the parent's key_bits. */
+    union {
+        uint16_t key_digest; /* of a member */
+        uint16_t index;      /* of an item; it saturates */
+    };
     uint32_t line;        /* from 1; 0 if unknown */
     const char *key;      /* its name in the parent object, else NULL */
     const char *text;     /* a scalar: a string's content, a number's digits, "true" or "false" */
@@ -129,9 +133,11 @@ static inline void value_link(struct value *parent, struct value *child)
     child->next = NULL;
     *(parent->last ? &parent->last->next : &parent->first) = child;
     parent->last = child;
-    parent->count++;
     if (child->key)
         parent->key_bits |= value_key_bit(child->key_digest);
+    else
+        child->index = (uint16_t)MIN(parent->count, UINT16_MAX);
+    parent->count++;
 }
 
 /* Each creates a value and appends it. */

@@ -141,7 +141,8 @@ struct identity *identity_draft_for(size_t label_count)
     size_t labels = label_count * sizeof(struct label);
     size_t key_size = labels + 3 * sizeof(int64_t); /* with the namespace, the count and a NUL */
 
-    return shared_draft_with_room(sizeof(struct identity), labels + key_size + arena_room_for_atoms(2 * label_count + 1));
+    return shared_draft_with_room(sizeof(struct identity),
+                                  labels + key_size + arena_room_for_atoms(2 * label_count + 1));
 }
 
 const struct identity *identity_intern(struct identity *draft)

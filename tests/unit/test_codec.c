@@ -164,6 +164,24 @@ static void test_outline_follows_strings_across_blocks(void **state)
     text_free(&input);
 }
 
+static void test_paths_in_a_long_list(void **state)
+{
+    struct arena arena = {0};
+    struct value *list = value_create(&arena, VALUE_ARRAY, NULL);
+    struct error error;
+
+    (void)state;
+    for (int i = 0; i < UINT16_MAX + 3; i++) {
+        const struct value *item = value_add_object(&arena, list, NULL);
+
+        if (i > 2 && i < UINT16_MAX - 2)
+            continue;
+        value_fail(item, &error, "no");
+        assert_string_equal(error.message, arena_format(&arena, "[%d]: no", i));
+    }
+    arena_free(&arena);
+}
+
 static void test_keys_that_look_alike(void **state)
 {
     static const int lengths[] = {5, 9, 254, 255, 256, 600};
@@ -325,6 +343,7 @@ int main(void)
         cmocka_unit_test(test_typed_readers),
         cmocka_unit_test(test_times),
         cmocka_unit_test(test_durations),
+        cmocka_unit_test(test_paths_in_a_long_list),
         cmocka_unit_test(test_outline_follows_strings_across_blocks),
         cmocka_unit_test(test_keys_that_look_alike),
     };

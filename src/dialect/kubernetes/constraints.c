@@ -44,7 +44,7 @@ static struct toleration read_toleration(struct decoder *decoder, struct arena *
 static void add_default_toleration(struct node_rules *rules, const char *key)
 {
     VECTOR_EACH (toleration, &rules->tolerations) {
-        if ((!toleration->key || string_equal(toleration->key, key)) &&
+        if ((!toleration->key || strcmp(toleration->key, key) == 0) &&
             (toleration->effect == TAINT_ANY_EFFECT || toleration->effect == TAINT_NO_EXECUTE))
             return;
     }

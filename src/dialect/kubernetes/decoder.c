@@ -233,7 +233,8 @@ size_t room_for_metadata(const struct value *value)
     size_t name = arena_room_for_string(text_of(value_get(metadata, "name")));
     size_t uid = arena_room_for_string(text_of(value_get(metadata, "uid")));
 
-    return name + (uid ? uid : name + arena_room_for_string(text_of(value_get(metadata, "namespace"))));
+    return name +
+           (uid ? uid : name + arena_room_for_string(text_of(value_get(metadata, "namespace"))));
 }
 
 bool read_metadata(struct decoder *decoder, const struct value *value, bool namespaced,

@@ -1,11 +1,20 @@
 #include "dialect/kubernetes/names.h"
 
+#include <limits.h>
+
 #include "base/bytes.h"
 
 enum {
     LONGEST_LABEL = 63,
     LONGEST_SUBDOMAIN = 253,
 };
+
+/* clang-format off */
+static const bool in_label[UCHAR_MAX + 1] = {
+    ['0' ... '9'] = true, ['A' ... 'Z'] = true, ['a' ... 'z'] = true,
+    ['-'] = true, ['_'] = true, ['.'] = true,
+};
+/* clang-format on */
 
 static bool is_subdomain(const char *text, size_t length)
 {
@@ -26,8 +35,7 @@ static bool is_label_word(const char *text)
 {
     size_t length = 0;
 
-    while (ascii_is_alphanumeric(text[length]) || text[length] == '-' || text[length] == '_' ||
-           text[length] == '.')
+    while (in_label[(unsigned char)text[length]])
         length++;
     return !text[length] && length <= LONGEST_LABEL && ascii_is_alphanumeric(text[0]) &&
            ascii_is_alphanumeric(text[length - 1]);

@@ -76,8 +76,9 @@ static size_t room_for_node(const struct value *value)
     size_t taints = count_of(value_at(value, "spec.taints"));
     size_t images = count_image_names(value_at(value, "status.images"));
 
-    return room_for_metadata(value) + labels * sizeof(struct label) + amounts * sizeof(struct amount) +
-           taints * sizeof(struct taint) + images * sizeof(struct image) +
+    return room_for_metadata(value) + labels * sizeof(struct label) +
+           amounts * sizeof(struct amount) + taints * sizeof(struct taint) +
+           images * sizeof(struct image) +
            arena_room_for_atoms(2 * labels + amounts + 2 * taints + images);
 }
 
