@@ -53,7 +53,7 @@ void bid_open(struct bid *bid, struct engine *engine, struct unit *unit)
     *bid = (struct bid){
         .engine = engine,
         .unit = unit,
-        .crew = unit->of_gang ? unit_gang(unit)->crew : crew_of_one(unit_task(unit)),
+        .crew = crew_acquire(unit),
         .job = unit_job(unit),
         .mark = txn_mark(&engine->txn),
         .retry_at = NEVER,
@@ -71,10 +71,8 @@ void bid_open(struct bid *bid, struct engine *engine, struct unit *unit)
 void bid_close(struct bid *bid)
 {
     txn_undo(&bid->engine->txn, bid->mark);
-    if (bid->unit->of_gang)
-        crew_recount(bid->crew);
-    else
-        crew_free(bid->crew);
+    crew_recount(bid->crew);
+    crew_release(bid->unit, bid->crew);
     entitlement_free(&bid->entitlement);
     bitmap_free(&bid->reserved);
     arena_free(&bid->arena);

@@ -40,6 +40,17 @@ void crew_free(struct crew *crew)
     free(crew);
 }
 
+struct crew *crew_acquire(struct unit *unit)
+{
+    return unit->of_gang ? unit_gang(unit)->crew : crew_of_one(unit_task(unit));
+}
+
+void crew_release(const struct unit *unit, struct crew *crew)
+{
+    if (!unit->of_gang)
+        crew_free(crew);
+}
+
 static size_t find_kind(struct crew *crew, struct task *task, size_t role)
 {
     for (size_t i = crew->kinds.count; i-- > 0;) {

@@ -55,6 +55,9 @@ struct crew *crew_create(struct unit *unit, struct gang *gang, size_t role_count
 struct crew *crew_of_one(struct task *task);
 /* Accepts NULL. */
 void crew_free(struct crew *crew);
+/* A gang's own crew, which may be NULL, or a crew of one for a lone pod. Release it when done. */
+struct crew *crew_acquire(struct unit *unit);
+void crew_release(const struct unit *unit, struct crew *crew);
 
 /* Add members in order of seniority, set what is needed, then finish. */
 void crew_add(struct crew *crew, struct task *task, size_t role);

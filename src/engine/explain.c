@@ -114,8 +114,7 @@ static void explain_cause(struct engine *engine, const struct unit *unit, struct
 static void explain_competing(struct engine *engine, struct task *task, struct unit *unit,
                               struct arena *arena, struct explanation *out)
 {
-    struct crew *lone = unit->of_gang ? NULL : crew_of_one(task);
-    struct crew *crew = lone ? lone : unit_gang(unit)->crew;
+    struct crew *crew = crew_acquire(unit);
     int node = hear_member(engine, crew, task, arena, out);
 
     out->position = find_position(engine, unit, arena);
@@ -126,7 +125,7 @@ static void explain_competing(struct engine *engine, struct task *task, struct u
         out->preemption = preemption_explain(engine, unit, arena);
         explain_cause(engine, unit, crew, arena, out);
     }
-    crew_free(lone);
+    crew_release(unit, crew);
 }
 
 static void explain_waiting(struct engine *engine, struct task *task, struct arena *arena,

@@ -50,7 +50,7 @@ static bool may_move(const struct engine *engine, struct unit *unit)
 
 static struct tour tour_begin(struct engine *engine, struct unit *unit)
 {
-    struct crew *crew = unit->of_gang ? unit_gang(unit)->crew : crew_of_one(unit_task(unit));
+    struct crew *crew = crew_acquire(unit);
 
     return (struct tour){engine, unit, crew, xcalloc(crew->members.count, sizeof(int)),
                          .retry_at = NEVER};
@@ -58,8 +58,7 @@ static struct tour tour_begin(struct engine *engine, struct unit *unit)
 
 static void tour_end(struct tour *tour)
 {
-    if (!tour->unit->of_gang)
-        crew_free(tour->crew);
+    crew_release(tour->unit, tour->crew);
     free(tour->seats);
 }
 

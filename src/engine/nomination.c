@@ -237,13 +237,12 @@ static struct unit *unit_to_restore(struct task *task)
 
 static void restore(struct engine *engine, struct unit *unit, bool reclaimed)
 {
-    struct crew *lone = unit->of_gang ? NULL : crew_of_one(unit_task(unit));
-    const struct crew *crew = lone ? lone : unit_gang(unit)->crew;
+    struct crew *crew = crew_acquire(unit);
     int *seats = find_seats(engine, crew);
 
     nomination_grant(engine, crew, seats, reclaimed && engine->policy->preemption.reclaim);
     free(seats);
-    crew_free(lone);
+    crew_release(unit, crew);
 }
 
 bool nominations_restore(struct engine *engine)
@@ -270,8 +269,7 @@ bool nominations_restore(struct engine *engine)
 
 static bool still_stands(struct engine *engine, struct unit *unit, bool lifts, millis *first_stuck)
 {
-    struct crew *lone = unit->of_gang ? NULL : crew_of_one(unit_task(unit));
-    struct crew *crew = lone ? lone : unit_gang(unit)->crew;
+    struct crew *crew = crew_acquire(unit);
     size_t mark = txn_mark(&engine->txn);
 
     if (!crew)
@@ -282,7 +280,7 @@ static bool still_stands(struct engine *engine, struct unit *unit, bool lifts, m
 
     txn_undo(&engine->txn, mark);
     crew_recount(crew);
-    crew_free(lone);
+    crew_release(unit, crew);
     *first_stuck = MIN(*first_stuck, stuck);
     return stands;
 }

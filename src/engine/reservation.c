@@ -214,10 +214,10 @@ static void postpone(const struct engine *engine, struct lane *lane)
 
 static void try_to_reserve(struct engine *engine, struct unit *unit, size_t ahead)
 {
-    struct crew *lone = unit->of_gang ? NULL : crew_of_one(unit_task(unit));
+    struct crew *crew = crew_acquire(unit);
     struct seats seats = {0};
 
-    plan_seats(engine, lone ? lone : unit_gang(unit)->crew, &seats);
+    plan_seats(engine, crew, &seats);
     unit->lane->found_no_seats = !seats.count;
     if (!seats.count)
         postpone(engine, unit->lane);
@@ -226,7 +226,7 @@ static void try_to_reserve(struct engine *engine, struct unit *unit, size_t ahea
     else
         reserve(engine, unit, &seats);
     vector_free(&seats);
-    crew_free(lone);
+    crew_release(unit, crew);
 }
 
 bool reservation_consider(struct engine *engine, struct unit *unit)
