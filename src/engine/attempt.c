@@ -132,6 +132,7 @@ static void sleep_until_helped(struct engine *engine, struct lane *lane, enum la
     else if (!lane_first(lane)->hold && !awaits_share && lane->reserve_after > engine->now)
         lane_wake_at(&engine->lanes, lane, lane->reserve_after);
     lane->found_no_seats = false;
+    news_watch(engine, lane);
 }
 
 /* Puts to sleep the units for which this one's failure speaks. */

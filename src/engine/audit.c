@@ -1,4 +1,5 @@
 /* Checks that the engine's records agree with each other and with the pods as observed. */
+#include "engine/famine.h"
 #include "engine/state.h"
 
 static bool waits_with_gang(const struct engine *engine, const struct task *task)
@@ -22,6 +23,24 @@ static bool audit_holds(const struct engine *engine, struct error *error)
     if (txn_mark(&engine->txn))
         return error_set(error, "a transaction was left open");
     return holds_audit(&engine->holds, error);
+}
+
+static bool audit_lanes(const struct engine *engine, struct error *error)
+{
+    const struct lanes *lanes = &engine->lanes;
+    size_t awaiting_share = 0;
+
+    for (enum lane_state state = LANE_SHORT_OF_ROOM; state <= LANE_HINDERED; state++) {
+        LIST_EACH (lane, &lanes->by_state[state], struct lane, in_state) {
+            awaiting_share += lane->awaits_share;
+            if (state == LANE_SHORT_OF_ROOM && !lane->line && !lane->famine && !lane->contends &&
+                !list_holds(&lanes->unwatched, &lane->in_watch))
+                return error_set(error, "a sleeping lane will never hear of room");
+        }
+    }
+    if (awaiting_share != lanes->awaiting_share.entries.count)
+        return error_set(error, "the lanes in line to reserve are not those that wait to");
+    return lines_audit(engine, error) && famines_audit(engine, error);
 }
 
 static bool audit_job(const struct job *job, struct error *error)
@@ -156,6 +175,7 @@ bool engine_audit(const struct engine *engine, struct error *error)
     if (holding != engine->world.cluster.allocation_count)
         return error_set(error, "%zu pods hold room, but %zu are booked", holding,
                          engine->world.cluster.allocation_count);
-    return audit_holds(engine, error) && audit_queues(engine, error) &&
+    return audit_holds(engine, error) && audit_lanes(engine, error) &&
+           spoils_audit(engine, error) && audit_queues(engine, error) &&
            backlog_audit(engine, error) && cluster_audit(&engine->world.cluster, error);
 }

@@ -59,6 +59,7 @@ void bid_open(struct bid *bid, struct engine *engine, struct unit *unit)
         .retry_at = NEVER,
     };
     entitlement_prepare(engine);
+    spoils_refresh(engine);
     show_holds(bid);
     leavers_lift(engine, unit->priority);
     entitlement_init(&bid->entitlement, engine, &bid->arena, bid->crew);

@@ -71,6 +71,7 @@ void crew_add(struct crew *crew, struct task *task, size_t role)
 
     if (!crew->members.count || !limit || (crew->run_limit && limit > crew->run_limit))
         crew->run_limit = limit;
+    crew->may_refuse |= task->pod->never_preempts || task->pipeline->profile->never_preempts;
     crew->kinds.items[member.kind].count++;
     vector_push(&crew->members, member);
 }

@@ -46,6 +46,7 @@ struct crew {
     VECTOR(struct role_progress) roles; /* the gang's, then one for members with no role */
     size_t needed;
     size_t placed;
+    bool may_refuse;  /* to preempt; if not, no member's pod or profile does */
     millis run_limit; /* the longest of its members'; 0 if any has none */
 };
 

@@ -7,6 +7,7 @@
 #include "engine/profiles.h"
 #include "engine/quota.h"
 #include "engine/reports.h"
+#include "engine/supply.h"
 #include "model/quantity.h"
 
 /* No amount of waiting helps a pod that is larger than every node. */
@@ -60,24 +61,51 @@ static bool would_fit_but_for_holds(struct engine *engine, const struct request 
            !placer_node_takes(&engine->placer, request->pod->shape, request->pipeline, node);
 }
 
-/* A node that looks free to its user but is not needs saying. */
+/* Of the holds that are shown, the first on the node; NULL if there is none. */
+static const struct hold *first_hold_among(const struct node_seats *seats)
+{
+    const struct hold *first = NULL;
+
+    VECTOR_EACH (seat, seats) {
+        const struct hold *hold = seat->hold;
+
+        if (hold->applied && (!first || standing_before(&hold->standing, &first->standing)))
+            first = hold;
+    }
+    return first;
+}
+
+/* A node that looks free to its user but is not needs saying. It names the first such hold. */
 static bool describe_hold(struct engine *engine, const struct request *request,
                           struct text *message)
 {
-    VECTOR_EACH (hold, &engine->holds.ranked) {
-        for (size_t i = 0; (*hold)->applied && i < (*hold)->seats.count; i++) {
-            int node = (*hold)->seats.items[i].node;
+    const struct shape *shape = request->pod->shape;
+    bool needs_room =
+        placer_pipeline(&engine->placer, shape, request->pipeline)->checks_all_resources;
+    const struct hold *first = NULL;
+    int held_node = NO_NODE;
 
-            if (!would_fit_but_for_holds(engine, request, node))
-                continue;
-            text_format(message, " Room on %s is held for ",
-                        engine->world.cluster.sites[node]->name);
-            append_holder(message, unit_hold_of(*hold));
-            text_append(message, ".");
-            return true;
+    for (int node = 0; (size_t)node < engine->holds.by_node.count; node++) {
+        const struct node_seats *seats = &engine->holds.by_node.items[node];
+
+        if (!seats->count ||
+            (needs_room && !supply_may_fit(engine, &shape->request, node, &OVERLOOKING_HOLDS)))
+            continue;
+
+        const struct hold *hold = first_hold_among(seats);
+
+        if (hold && (!first || standing_before(&hold->standing, &first->standing)) &&
+            would_fit_but_for_holds(engine, request, node)) {
+            first = hold;
+            held_node = node;
         }
     }
-    return false;
+    if (!first)
+        return false;
+    text_format(message, " Room on %s is held for ", engine->world.cluster.sites[held_node]->name);
+    append_holder(message, unit_hold_of(first));
+    text_append(message, ".");
+    return true;
 }
 
 uint64_t diagnose_request(struct engine *engine, const struct request *request,

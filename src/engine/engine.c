@@ -19,7 +19,8 @@ static void init_state(struct engine *engine)
     bindings_init(engine);
     timers_init(&engine->timers);
     order_init(engine);
-    engine->lanes = (struct lanes){.timers = &engine->timers, .order = &engine->order};
+    preemption_init(engine);
+    lanes_init(&engine->lanes, &engine->timers, &engine->order);
 }
 
 struct engine *engine_create(struct policy *policy, struct error *error)
@@ -47,7 +48,8 @@ static void free_state(struct engine *engine)
     preemption_free(engine);
     effects_free(&engine->incidents);
     txn_free(&engine->txn);
-    news_clear(&engine->news);
+    news_free(&engine->news);
+    lanes_free(&engine->lanes);
     jobs_free(engine);
     forget_derived(engine);
     queue_tree_prune_all(engine, true);

@@ -360,9 +360,20 @@ static bool appraise(struct clearer *clearer, const struct task *member, int nod
     return clearable;
 }
 
+static bool may_have_victims(const struct bid *bid, int node)
+{
+    const struct node_spoils *spoils = &bid->engine->preemption.spoils.by_node.items[node];
+
+    return bid->reclaims || spoils->lowest_fair_game < bid->unit->priority;
+}
+
 static bool estimate(struct clearer *clearer, const struct task *member, int node, struct cost *out)
 {
     struct evictor *evictor = (struct evictor *)clearer;
+
+    if (!may_have_victims(evictor->toll->bid, node))
+        return false;
+
     const struct quote *kept =
         evictor->quotes ? quote_find(sheet_for(evictor, member), node) : NULL;
     size_t own_obstacles = evictor->toll->bid->own_obstacles;

@@ -1,9 +1,27 @@
+#include "engine/famine.h"
 #include "engine/state.h"
 
 static bool unit_before(const struct heap_entry *a, const struct heap_entry *b)
 {
     return unit_goes_before(CONTAINER_OF(a, struct unit, in_lane),
                             CONTAINER_OF(b, struct unit, in_lane));
+}
+
+static bool lane_before(const struct heap_entry *a, const struct heap_entry *b)
+{
+    return unit_goes_before(lane_first(CONTAINER_OF(a, struct lane, for_share)),
+                            lane_first(CONTAINER_OF(b, struct lane, for_share)));
+}
+
+void lanes_init(struct lanes *lanes, struct timers *timers, struct order *order)
+{
+    *lanes = (struct lanes){.awaiting_share.before = lane_before, .timers = timers, .order = order};
+}
+
+void lanes_free(struct lanes *lanes)
+{
+    heap_free(&lanes->awaiting_share);
+    lines_free(&lanes->lines);
 }
 
 static struct lane *create_lane(struct lanes *lanes, const struct lane_key *key)
@@ -30,8 +48,55 @@ static void stop_awaiting_quota(struct lane *lane)
     lane->awaited_quota = NULL;
 }
 
+void lane_contend(struct lanes *lanes, struct lane *lane)
+{
+    lane->contends = true;
+    list_append(&lanes->contenders, &lane->as_contender);
+    order_note_lane(lanes->order, lane);
+}
+
+void lane_withdraw(struct lanes *lanes, struct lane *lane)
+{
+    lane->contends = false;
+    list_remove(&lanes->contenders, &lane->as_contender);
+    order_note_lane(lanes->order, lane);
+}
+
+/* A lane is in the heap while it awaits both a share and room. */
+static void list_for_share(struct lanes *lanes, struct lane *lane)
+{
+    if (lane->awaits_share && !lane->for_share.position &&
+        (lane->state == LANE_SHORT_OF_ROOM || lane->state == LANE_HINDERED))
+        heap_push(&lanes->awaiting_share, &lane->for_share);
+}
+
+void lane_await_share(struct lanes *lanes, struct lane *lane)
+{
+    lane->awaits_share = true;
+    list_for_share(lanes, lane);
+}
+
+void lane_unwatch(struct lanes *lanes, struct lane *lane)
+{
+    if (lane->line)
+        line_leave(lanes, lane);
+    else if (lane->famine)
+        famine_leave(lanes, lane);
+    else if (lane->contends)
+        lane_withdraw(lanes, lane);
+    else
+        list_discard(&lanes->unwatched, &lane->in_watch);
+}
+
+static void stop_awaiting_room(struct lanes *lanes, struct lane *lane)
+{
+    lane_unwatch(lanes, lane);
+    list_discard(&lanes->passed_over, &lane->passed_over);
+}
+
 static void destroy_lane(struct lanes *lanes, struct lane *lane)
 {
+    stop_awaiting_room(lanes, lane);
     map_remove_bytes(&lanes->by_key, &lane->key, sizeof(lane->key));
     list_remove(&lanes->by_state[lane->state], &lane->in_state);
     order_drop_lane(lanes->order, lane);
@@ -73,25 +138,46 @@ struct lane *lanes_join(struct lanes *lanes, struct unit *unit, const struct lan
     return lane;
 }
 
+/* Its place in the line was that of the unit which has left. */
+static void step_out_of_line(struct lanes *lanes, struct lane *lane)
+{
+    if (line_owes_offer(lane)) {
+        lane_set_state(lanes, lane, LANE_AWAKE);
+        return;
+    }
+    stop_awaiting_room(lanes, lane);
+    list_append(&lanes->unwatched, &lane->in_watch);
+}
+
 void lanes_leave(struct lanes *lanes, struct unit *unit)
 {
     struct lane *lane = unit->lane;
 
     if (!lane)
         return;
+    if (lane->line && lane_first(lane) == unit)
+        step_out_of_line(lanes, lane);
+    heap_remove(&lanes->awaiting_share, &lane->for_share);
     unit->lane = NULL;
     list_discard(&lane->untold, &unit->untold);
     waitlist_remove(&lane->units, &unit->in_lane);
-    if (lane->units.count)
-        order_note_lane(lanes->order, lane);
-    else
+    if (!lane->units.count) {
         destroy_lane(lanes, lane);
+        return;
+    }
+    order_note_lane(lanes->order, lane);
+    list_for_share(lanes, lane);
 }
 
 void lane_set_state(struct lanes *lanes, struct lane *lane, enum lane_state state)
 {
     list_remove(&lanes->by_state[lane->state], &lane->in_state);
+    stop_awaiting_room(lanes, lane);
+    if (state == LANE_SHORT_OF_ROOM)
+        list_append(&lanes->unwatched, &lane->in_watch);
     lane->state = state;
+    heap_remove(&lanes->awaiting_share, &lane->for_share);
+    list_for_share(lanes, lane);
     list_append(&lanes->by_state[state], &lane->in_state);
     timer_cancel(lanes->timers, &lane->wake_timer);
     list_discard(&lanes->awaiting_news, &lane->awaiting_news);

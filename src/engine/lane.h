@@ -9,6 +9,7 @@
 #pragma once
 
 #include "base/waitlist.h"
+#include "engine/lines.h"
 #include "engine/order.h"
 #include "engine/pipeline.h"
 #include "engine/timers.h"
@@ -71,10 +72,21 @@ struct lane {
     bool awaits_nodes; /* that quota grows with the cluster */
     struct timer wake_timer;
 
+    /* A lane that awaits room is watched by a line or a famine, or else is unwatched. */
+    struct line *line;
+    size_t place_in_line;
+    bool contends; /* it is in the order although it sleeps */
+    struct link as_contender;
+    struct famine *famine;
+    struct link in_watch; /* in its famine, or among the unwatched */
+    struct link passed_over;
+    uint64_t room_news_seen;
+
     /* When its first unit may reserve: see reservation.h. */
     millis reserve_after;
     millis reserve_backoff;
     bool awaits_share;
+    struct heap_entry for_share;
     bool found_no_seats; /* in the attempt that is ending */
     struct link awaiting_news;
     struct bid_schedule bid;
@@ -94,11 +106,24 @@ struct lane {
 struct lanes {
     struct map by_key;
     struct list by_state[LANE_STATE_COUNT];
-    struct list to_report;     /* sleeping lanes with a stale diagnosis or untold units */
-    struct list awaiting_news; /* sleeping lanes that can't reserve unless something changes */
-    struct timers *timers;     /* borrowed, as is the order */
+    struct list to_report;      /* sleeping lanes with a stale diagnosis or untold units */
+    struct list awaiting_news;  /* sleeping lanes that can't reserve unless something changes */
+    struct heap awaiting_share; /* sleeping lanes, by their first units: see reservation.h */
+    struct list contenders;
+    struct lines lines;
+    struct list famines;
+    struct list unwatched;   /* lanes short of room that must be shown all news of it */
+    struct list passed_over; /* watched lanes, the one diagnosed longest ago first */
+    uint64_t room_news;      /* deliveries that had any */
+    millis rechecked_until;  /* see reports.c */
+    struct timer recheck;
+    struct timers *timers; /* borrowed, as is the order */
     struct order *order;
 };
+
+void lanes_init(struct lanes *lanes, struct timers *timers, struct order *order);
+/* There must be no lane left. */
+void lanes_free(struct lanes *lanes);
 
 /* NULL if there is none. */
 struct lane *lanes_find(const struct lanes *lanes, const struct lane_key *key);
@@ -108,12 +133,29 @@ struct lane *lanes_join(struct lanes *lanes, struct unit *unit, const struct lan
 void lanes_leave(struct lanes *lanes, struct unit *unit);
 
 void lane_set_state(struct lanes *lanes, struct lane *lane, enum lane_state state);
+/* Enters a sleeping lane in the order, for room that may be gone by its turn; or takes it out. */
+void lane_contend(struct lanes *lanes, struct lane *lane);
+void lane_withdraw(struct lanes *lanes, struct lane *lane);
+/* Notes that it can't reserve for want of a share of the cluster. */
+void lane_await_share(struct lanes *lanes, struct lane *lane);
+/* Takes it out of its line or famine, or from among the unwatched. */
+void lane_unwatch(struct lanes *lanes, struct lane *lane);
 /* For a lane that has just been put to sleep. */
 void lane_wake_at(struct lanes *lanes, struct lane *lane, millis due);
 /* Has the unit told its cause again, unless that is the one that it was last told. */
 void lane_tell_again(struct unit *unit);
 /* Notes that a sleeping lane's cause may have changed. */
 void lane_doubt_diagnosis(struct lanes *lanes, struct lane *lane);
+
+static inline bool lane_competes(const struct lane *lane)
+{
+    return lane->state == LANE_AWAKE || lane->contends;
+}
+
+static inline bool lanes_compete(const struct lanes *lanes)
+{
+    return lanes->by_state[LANE_AWAKE].count || lanes->contenders.count;
+}
 
 static inline bool lane_has_a_cause(const struct lane *lane)
 {

@@ -8,6 +8,7 @@ void leavers_note(struct engine *engine, struct task *task)
 {
     struct list *leavers = &engine->preemption.leavers;
 
+    spoils_note_node(&engine->preemption.spoils, allocation_node(&task->allocation));
     if (!task->allocation.site || task_is_staying(task))
         list_discard(leavers, &task->as_leaver);
     else if (!list_holds(leavers, &task->as_leaver))

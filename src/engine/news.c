@@ -1,19 +1,20 @@
 #include "engine/news.h"
 
 #include "engine/crew.h"
-#include "engine/gang.h"
+#include "engine/famine.h"
+#include "engine/gang_start.h"
 #include "engine/territory.h"
 
 void news_of_room(struct news *news, int node)
 {
-    if (node == NO_NODE)
+    if (node == NO_NODE || news->many_nodes)
         return;
-    for (size_t i = 0; i < news->node_count; i++) {
-        if (news->nodes[i] == node)
+    VECTOR_EACH (known, &news->nodes) {
+        if (*known == node)
             return;
     }
-    if (news->node_count < NEWS_MOST_NODES)
-        news->nodes[news->node_count++] = node;
+    if (news->nodes.count < NEWS_MOST_NODES)
+        vector_push(&news->nodes, node);
     else
         news->many_nodes = true;
 }
@@ -49,19 +50,40 @@ void news_of_object(struct news *news)
 
 bool news_is_empty(const struct news *news)
 {
-    return !news->node_count && !news->pod_count && !news->anything;
+    return !news->nodes.count && !news->pod_count && !news->anything;
+}
+
+void news_watch(struct engine *engine, struct lane *lane)
+{
+    const struct unit *unit = lane_first(lane);
+    bool watched = unit->of_gang
+                       ? !gang_awaits_partial_fit(unit_gang(unit)) && famines_take(engine, lane)
+                       : lane->state == LANE_SHORT_OF_ROOM && lines_take(engine, lane);
+
+    if (!watched)
+        return;
+    lane->room_news_seen = engine->lanes.room_news;
+    list_append(&engine->lanes.passed_over, &lane->passed_over);
+}
+
+bool news_confirm_offer(struct engine *engine, struct lane *lane)
+{
+    bool hopeful = lane->line ? line_owes_offer(lane) && line_confirm_offer(engine, lane)
+                              : lane->contends && !famines_take(engine, lane);
+
+    if (hopeful)
+        lane_set_state(&engine->lanes, lane, LANE_AWAKE);
+    return hopeful;
 }
 
 static bool brings_room(const struct news *news, const struct task *task, struct placer *placer)
 {
-    for (size_t i = 0; !news->many_nodes && i < news->node_count; i++) {
-        int node = news->nodes[i];
-
-        if (placer->rankings.cluster->sites[node] &&
-            placer_node_takes(placer, task->pod->shape, pipeline_anywhere(task->pipeline), node))
+    VECTOR_EACH (node, &news->nodes) {
+        if (placer->rankings.cluster->sites[*node] &&
+            placer_node_takes(placer, task->pod->shape, pipeline_anywhere(task->pipeline), *node))
             return true;
     }
-    return news->many_nodes;
+    return false;
 }
 
 static bool moves_hindrance(const struct news *news, const struct task *task, struct placer *placer)
@@ -80,77 +102,111 @@ static bool moves_hindrance(const struct news *news, const struct task *task, st
     return false;
 }
 
-static bool helps_task(const struct news *news, const struct task *task, bool hindered,
+static bool helps_task(const struct news *news, const struct lane *lane, const struct task *task,
                        struct placer *placer)
 {
-    return (hindered && (news->anything || moves_hindrance(news, task, placer))) ||
-           brings_room(news, task, placer);
+    if (lane->state == LANE_HINDERED && (news->anything || moves_hindrance(news, task, placer)))
+        return true;
+    return !lane->famine && brings_room(news, task, placer);
 }
 
 static bool helps(const struct news *news, const struct lane *lane, struct placer *placer)
 {
     const struct unit *unit = lane_first(lane);
-    bool hindered = lane->state == LANE_HINDERED;
 
     if (!unit->of_gang)
-        return helps_task(news, unit_task(unit), hindered, placer);
+        return helps_task(news, lane, unit_task(unit), placer);
 
     const struct crew *crew = unit_gang(unit)->crew;
 
     VECTOR_EACH (kind, &crew->kinds) {
-        if (helps_task(news, kind->example, hindered, placer))
+        if (helps_task(news, lane, kind->example, placer))
             return true;
     }
     return false;
 }
 
-static bool quota_may_have_grown(const struct news *news, const struct lane *lane)
+static void overlook_holds(struct engine *engine, bool overlook)
 {
-    return news->causes_changed && lane->awaited_quota && lane->awaits_nodes;
+    VECTOR_EACH (node, &engine->news.nodes)
+        cluster_overlook_holds(&engine->world.cluster, *node, overlook);
 }
 
-static void overlook_holds(const struct news *news, struct cluster *cluster, bool overlook)
+/* Each lane sees other holds, so the hope is judged with none. */
+static void ask_each_lane(struct engine *engine)
 {
-    for (size_t i = 0; i < news->node_count; i++)
-        cluster_overlook_holds(cluster, news->nodes[i], overlook);
-}
+    const struct news *news = &engine->news;
+    struct lanes *lanes = &engine->lanes;
 
-void news_deliver(struct news *news, struct cluster *cluster, struct lanes *lanes,
-                  struct placer *placer)
-{
-    /* Each lane sees other holds, so the hope is judged with none. */
-    overlook_holds(news, cluster, true);
-    if (news->node_count || news->causes_changed) {
-        LIST_EACH (lane, &lanes->by_state[LANE_SHORT_OF_ROOM], struct lane, in_state) {
-            if (helps(news, lane, placer) || quota_may_have_grown(news, lane))
+    overlook_holds(engine, true);
+    if (news->nodes.count) {
+        LIST_EACH (lane, &lanes->unwatched, struct lane, in_watch) {
+            if (helps(news, lane, &engine->placer))
                 lane_set_state(lanes, lane, LANE_AWAKE);
-            else if (news->causes_changed)
-                lane_doubt_diagnosis(lanes, lane);
         }
     }
     LIST_EACH (lane, &lanes->by_state[LANE_HINDERED], struct lane, in_state) {
-        if (helps(news, lane, placer))
+        if (helps(news, lane, &engine->placer))
             lane_set_state(lanes, lane, LANE_AWAKE);
     }
-    overlook_holds(news, cluster, false);
-    if (news->causes_changed) {
-        LIST_EACH (lane, &lanes->by_state[LANE_OVER_QUOTA], struct lane, in_state) {
-            if (quota_may_have_grown(news, lane))
-                lane_set_state(lanes, lane, LANE_AWAKE);
-        }
-    }
-    news_clear(news);
+    overlook_holds(engine, false);
 }
 
-void news_clear(struct news *news)
+static void wake_all_that_await_room(struct lanes *lanes)
+{
+    for (enum lane_state state = LANE_SHORT_OF_ROOM; state <= LANE_HINDERED; state++) {
+        LIST_EACH (lane, &lanes->by_state[state], struct lane, in_state)
+            lane_set_state(lanes, lane, LANE_AWAKE);
+    }
+}
+
+/* A quota may grow with the cluster. */
+static void note_changed_causes(struct lanes *lanes, enum lane_state state)
+{
+    LIST_EACH (lane, &lanes->by_state[state], struct lane, in_state) {
+        if (lane->awaited_quota && lane->awaits_nodes)
+            lane_set_state(lanes, lane, LANE_AWAKE);
+        else if (state == LANE_SHORT_OF_ROOM)
+            lane_doubt_diagnosis(lanes, lane);
+    }
+}
+
+static void forget(struct news *news)
 {
     for (size_t i = 0; i < news->pod_count; i++) {
         identity_release(news->pods[i].identity);
         shape_release(news->pods[i].shape);
     }
-    news->node_count = 0;
+    news->nodes.count = 0;
     news->pod_count = 0;
     news->many_nodes = false;
     news->anything = false;
     news->causes_changed = false;
+}
+
+void news_deliver(struct engine *engine)
+{
+    struct news *news = &engine->news;
+    struct lanes *lanes = &engine->lanes;
+
+    if (news->many_nodes || lanes->lines.openings.count > NEWS_MOST_NODES)
+        wake_all_that_await_room(lanes);
+    ask_each_lane(engine);
+    if (news->causes_changed) {
+        note_changed_causes(lanes, LANE_SHORT_OF_ROOM);
+        note_changed_causes(lanes, LANE_OVER_QUOTA);
+    }
+    if (news->nodes.count) {
+        lanes->room_news++;
+        famines_note_room(engine, news->nodes.items, news->nodes.count);
+        lines_note_room(engine, news->nodes.items, news->nodes.count);
+    }
+    lines_advance(engine);
+    forget(news);
+}
+
+void news_free(struct news *news)
+{
+    forget(news);
+    vector_free(&news->nodes);
 }

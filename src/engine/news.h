@@ -8,13 +8,12 @@
 
 /* Past these, looking at each change would cost more than trying every lane again. */
 enum {
-    NEWS_MOST_NODES = 8,
+    NEWS_MOST_NODES = 256,
     NEWS_MOST_PODS = 32
 };
 
 struct news {
-    int nodes[NEWS_MOST_NODES]; /* these gained room, or changed */
-    size_t node_count;
+    VECTOR(int) nodes; /* these gained room, or changed */
     bool many_nodes;
     struct pod_news {
         const struct identity *identity;
@@ -32,7 +31,12 @@ void news_of_pod(struct news *news, const struct pod *pod);
 void news_of_object(struct news *news);
 
 bool news_is_empty(const struct news *news);
-/* Wakes the lanes that the news could help, and forgets it. Gangs must be settled. */
-void news_deliver(struct news *news, struct cluster *cluster, struct lanes *lanes,
-                  struct placer *placer);
-void news_clear(struct news *news);
+/* For a lane that an attempt has just put to sleep. Spares it the news of room that it can't use.
+ */
+void news_watch(struct engine *engine, struct lane *lane);
+/* Settles whether a sleeping lane can use room that it has been offered. True if it has woken. */
+bool news_confirm_offer(struct engine *engine, struct lane *lane);
+/* Wakes the lanes that the news could help, or has them contend, and forgets it. Gangs must be
+ * settled. */
+void news_deliver(struct engine *engine);
+void news_free(struct news *news);

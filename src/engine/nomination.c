@@ -93,6 +93,7 @@ void nomination_grant(struct engine *engine, const struct crew *crew, const int 
         hold_create_ranked(engine, HOLD_EVICTION, unit, standing, engine->now + LONGEST_HOLD);
 
     hold->reclaimed = reclaimed;
+    hold->hold.may_give_way = queues_shelter(engine) && !reclaimed;
     VECTOR_EACH (member, &crew->members) {
         struct task *task = member->task;
         struct seat seat = {seats[member->seniority], task->pod->shape, role_name(crew, member),

@@ -204,7 +204,7 @@ static void find_reach(struct engine *engine, struct lane *lane)
 {
     struct pod_reach *old = lane->reach;
 
-    if (lane->state != LANE_AWAKE || (old && !lane_first(lane)->of_gang))
+    if (!lane_competes(lane) || (old && !lane_first(lane)->of_gang))
         return;
 
     const struct task *example = example_of(lane_first(lane));
@@ -240,7 +240,7 @@ static void work_in(struct order *order, struct list *changes)
         list_remove(changes, &turn->changed);
         if (!turn->lane)
             update_stake(order, CONTAINER_OF(turn, struct stake, turn));
-        else if (turn->lane->state != LANE_AWAKE)
+        else if (!lane_competes(turn->lane))
             detach(order, turn);
         else
             update_lane_turn(order, turn,
@@ -286,6 +286,8 @@ static void rebuild(struct engine *engine, bool exactly)
         return;
     LIST_EACH (lane, &engine->lanes.by_state[LANE_AWAKE], struct lane, in_state)
         order_note_lane(order, lane);
+    LIST_EACH (lane, &engine->lanes.contenders, struct lane, as_contender)
+        order_note_lane(order, lane);
 }
 
 /* No lane is ever chosen by a division that is older than the nodes. */
@@ -300,7 +302,7 @@ static void review_pools(struct engine *engine)
         timer_cancel(&engine->timers, &order->tidy);
         pools_trim(pools);
         rebuild(engine, true);
-    } else if (order->usage_stale || (pools->stale && engine->lanes.by_state[LANE_AWAKE].count)) {
+    } else if (order->usage_stale || (pools->stale && lanes_compete(&engine->lanes))) {
         rebuild(engine, order->usage_stale);
     }
     if (pools_are_untidy(pools) && !timer_is_set(&order->tidy))
@@ -340,7 +342,7 @@ struct unit *order_next(struct engine *engine)
     }
     review_pools(engine);
     work_in(order, &order->changed);
-    if (!engine->lanes.by_state[LANE_AWAKE].count)
+    if (!lanes_compete(&engine->lanes))
         return NULL;
 
     const struct lane *lane = choose_uncontested_lane(engine->queues.root);

@@ -67,7 +67,7 @@ void order_drop_lane(struct order *order, struct lane *lane);
 /* None of the stakes may have a lane below it. */
 void order_drop_stakes(struct order *order, struct stakes *stakes);
 
-/* NULL if all lanes sleep. */
+/* NULL if no lane competes. */
 struct unit *order_next(struct engine *engine);
 
 /* The first lane of the only pool that has any; NULL if several have. */

@@ -7,6 +7,7 @@
 #include "engine/nomination.h"
 #include "engine/quota.h"
 #include "engine/reports.h"
+#include "engine/supply.h"
 
 #define REVIEW_INTERVAL SECONDS(1)
 #define FIRST_BACKOFF SECONDS(1)
@@ -14,7 +15,9 @@
 
 enum {
     /* A bid may look at every pod, so a backlog takes turns at trying again. */
-    LANES_WOKEN_IN_A_REVIEW = 64
+    LANES_WOKEN_IN_A_REVIEW = 64,
+    /* Each of these has cost a pass over the nodes. */
+    MOST_SHORTAGES = 64
 };
 
 /* Keeping track */
@@ -50,15 +53,39 @@ static void find_lowest_priority(struct engine *engine)
 
     preemption->lowest_priority = INT32_MAX;
     preemption->lowest_known = preemption->lowest_is_exact = true;
-    LIST_EACH (task, &engine->tasks, struct task, link) {
-        if (task->allocation.site)
-            count_priority(engine, task);
-    }
+    spoils_refresh(engine);
+    BITMAP_EACH (node, &engine->world.cluster.present)
+        preemption->lowest_priority = MIN(preemption->lowest_priority,
+                                          preemption->spoils.by_node.items[node].lowest_fair_game);
+}
+
+static void note_allocation(void *spoils, const struct allocation *allocation)
+{
+    spoils_note_node(spoils, allocation_node(allocation));
+}
+
+/* It may bring orphans with it. */
+static void note_node(void *spoils, const struct site *site)
+{
+    spoils_note_node(spoils, site->index);
+    LIST_EACH (allocation, &site->allocations, struct allocation, on_site)
+        count_priority(CONTAINER_OF(spoils, struct engine, preemption.spoils),
+                       allocation_task(allocation));
+}
+
+void preemption_init(struct engine *engine)
+{
+    struct observer observer = {note_allocation, note_allocation, note_node,
+                                .context = &engine->preemption.spoils};
+
+    vector_push(&engine->world.cluster.observers, observer);
 }
 
 void preemption_note_policy(struct engine *engine)
 {
     engine->preemption.lowest_known = false;
+    BITMAP_EACH (node, &engine->world.cluster.present)
+        spoils_note_node(&engine->preemption.spoils, node);
     quotes_expire(&engine->preemption.quotes, NEVER);
 }
 
@@ -68,6 +95,7 @@ void preemption_free(struct engine *engine)
     LIST_EACH (entry, &engine->world.catalog.entries[OBJECT_BUDGET], struct catalog_entry, link)
         budget_forget(engine, entry->object);
     map_free(&engine->preemption.spent_by_budget);
+    spoils_free(&engine->preemption.spoils);
 }
 
 /* Who may bid */
@@ -90,7 +118,12 @@ static const char *refusal_of_gang(const struct engine *engine, const struct gan
     if (gang->unit.hold && gang->unit.hold->kind == HOLD_MEMBERS)
         return "Its gang already has room held for it.";
     VECTOR_EACH (member, &gang->crew->members) {
-        if (!member->absent && (refusal = refusal_of_task(member->task)))
+        if (member->absent)
+            continue;
+        if (!gang->crew->may_refuse)
+            return NULL;
+        refusal = refusal_of_task(member->task);
+        if (refusal)
             break;
     }
     return refusal;
@@ -134,6 +167,35 @@ static bool is_worth_a_bid(const struct engine *engine, const struct unit *unit)
            (preemption_outranks_some(engine, unit) ||
             queue_could_reclaim(engine, unit_job(unit)->queue)) &&
            !preemption_refusal(engine, unit);
+}
+
+/* What earlier bidders were found to lack, since the ledger last changed. */
+struct shortages {
+    struct shortage *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* Whether counting shows that the unit wouldn't fit with every pod of lower priority gone. */
+static bool is_hopeless(struct engine *engine, const struct unit *unit, struct shortages *known)
+{
+    struct outlook outlook = outlook_for_bidding(unit);
+    struct shortage found;
+    struct unit_need need;
+
+    if (engine->shards || queue_could_reclaim(engine, unit_job(unit)->queue))
+        return false;
+    for (size_t cursor = 0; unit_next_need(engine, unit, &cursor, &need);) {
+        VECTOR_EACH (shortage, known) {
+            if (shortage_stops(shortage, &need, &outlook))
+                return true;
+        }
+    }
+    spoils_refresh(engine);
+    if (!shortage_find(engine, unit, &outlook, &found))
+        return false;
+    vector_push(known, found);
+    return true;
 }
 
 /* Evicting */
@@ -260,6 +322,17 @@ static void join_its_likes(struct engine *engine, struct unit *unit, bool even_i
         lanes_join(&engine->lanes, unit, &key);
 }
 
+static bool gives_up(struct engine *engine, struct unit *unit)
+{
+    struct shortages known = {0};
+    bool hopeless = is_hopeless(engine, unit, &known);
+
+    if (hopeless)
+        note_failure(engine, unit->lane, NEVER);
+    vector_free(&known);
+    return hopeless;
+}
+
 bool preemption_consider(struct engine *engine, struct unit *unit, size_t *evicted,
                          struct effects *out)
 {
@@ -277,6 +350,8 @@ bool preemption_consider(struct engine *engine, struct unit *unit, size_t *evict
         review_by(engine, next_bid(engine, unit->lane));
         return false;
     }
+    if (gives_up(engine, unit))
+        return false;
 
     bool found = eviction_plan_make(&plan, engine, unit, &preemption->quotes);
 
@@ -310,8 +385,11 @@ static void wake_bidders(struct engine *engine)
 {
     static const enum lane_state sleeping[] = {LANE_SHORT_OF_ROOM, LANE_HINDERED, LANE_OVER_QUOTA};
     struct preemption *preemption = &engine->preemption;
+    struct shortages known = {0};
 
     preemption->highest_sleeper = INT32_MIN;
+    if (!preemption->lowest_is_exact)
+        find_lowest_priority(engine);
     for (size_t i = 0; i < ARRAY_LEN(sleeping); i++) {
         size_t turns = engine->policy->evicts_at_once ? SIZE_MAX : LANES_WOKEN_IN_A_REVIEW;
 
@@ -324,12 +402,15 @@ static void wake_bidders(struct engine *engine)
                 continue;
             if (due > engine->now || !turns) {
                 review_by(engine, due);
+            } else if (known.count < MOST_SHORTAGES && is_hopeless(engine, unit, &known)) {
+                note_failure(engine, lane, NEVER);
             } else {
                 turns--;
                 lane_set_state(&engine->lanes, lane, LANE_AWAKE);
             }
         }
     }
+    vector_free(&known);
 }
 
 static bool anybody_could_bid(const struct engine *engine)
@@ -353,7 +434,7 @@ static millis next_review(const struct engine *engine)
         return NEVER;
     /* With a clock that stands still, it waits instead until every lane has had its turn. */
     if (engine->policy->evicts_at_once)
-        return changed && !engine->lanes.by_state[LANE_AWAKE].count ? engine->now : NEVER;
+        return changed && !lanes_compete(&engine->lanes) ? engine->now : NEVER;
     return MAX(changed ? 0 : due, preemption->reviewed_at + REVIEW_INTERVAL);
 }
 

@@ -8,6 +8,7 @@
 
 #include "engine/lane.h"
 #include "engine/quotes.h"
+#include "engine/spoils.h"
 #include "model/effect.h"
 
 struct task;
@@ -31,11 +32,13 @@ struct preemption {
     bool demand_known;          /* see entitlement.h */
     struct map spent_by_budget; /* see budgets.h */
     struct quotes quotes;
+    struct spoils spoils;
     struct list leavers;
     struct list nominees; /* tasks that have a nominated node, and may lack its hold */
     size_t nominations;   /* holds */
 };
 
+void preemption_init(struct engine *engine);
 /* For the first unit of a lane, which has just failed to fit. If it returns true the unit has been
  * nominated and is awake, the evictions are appended, and *evicted is their number. Or else it has
  * been dealt with as baton.h or hand_on.h describes. */

@@ -8,6 +8,10 @@
 #define ANNOUNCEMENT_INTERVAL SECONDS(10)
 /* Diagnosing a gang means placing much of it, and each pod that ends may call for that. */
 #define GANG_DIAGNOSIS_INTERVAL SECONDS(2)
+/* Room that a lane can't use may still change its cause. Such lanes are diagnosed again in turn, at
+ * a rate that doesn't grow with the backlog. */
+#define RECHECK_INTERVAL SECONDS(1)
+#define RECHECKS_AT_ONCE 16
 
 static void reconsider(struct engine *engine, struct timer *timer)
 {
@@ -51,7 +55,7 @@ static void refresh_diagnosis(struct engine *engine, struct lane *lane)
 
 const struct diagnosis *reports_diagnosis(struct engine *engine, struct lane *lane)
 {
-    if (!lane_has_a_cause(lane))
+    if (!lane_has_a_cause(lane) || lane->contends)
         return NULL;
     if (lane->diagnosis_stale)
         refresh_diagnosis(engine, lane);
@@ -108,12 +112,43 @@ void reports_tell_now(struct engine *engine, const struct unit *unit, struct eff
     text_free(&diagnosis.message);
 }
 
+static void recheck_passed_over(struct engine *engine)
+{
+    struct lanes *lanes = &engine->lanes;
+    millis *until = &lanes->rechecked_until;
+
+    *until = MAX(*until, engine->now - RECHECKS_AT_ONCE * RECHECK_INTERVAL);
+    while (lanes->passed_over.count) {
+        struct lane *lane = LIST_FIRST_ITEM(&lanes->passed_over, struct lane, passed_over);
+
+        if (lane->room_news_seen == lanes->room_news)
+            break;
+        if (*until + RECHECK_INTERVAL > engine->now) {
+            timer_set(&engine->timers, &lanes->recheck, *until + RECHECK_INTERVAL,
+                      timer_only_wakes);
+            return;
+        }
+        *until += RECHECK_INTERVAL;
+        lane->room_news_seen = lanes->room_news;
+        list_remove(&lanes->passed_over, &lane->passed_over);
+        list_append(&lanes->passed_over, &lane->passed_over);
+        lane_doubt_diagnosis(lanes, lane);
+    }
+    timer_cancel(&engine->timers, &lanes->recheck);
+}
+
 void reports_emit(struct engine *engine, size_t limit, struct effects *out)
 {
     struct list *to_report = &engine->lanes.to_report;
 
+    recheck_passed_over(engine);
     while (limit && to_report->count) {
         struct lane *lane = LIST_FIRST_ITEM(to_report, struct lane, to_report);
+
+        /* A step that stopped at its limits may have left room that the lane could use. */
+        if (news_confirm_offer(engine, lane))
+            continue;
+
         struct telling telling = {reports_diagnosis(engine, lane), NULL, limit, out};
 
         assert(telling.diagnosis); /* a lane that wakes leaves this list */

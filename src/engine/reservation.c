@@ -147,7 +147,7 @@ static void drop_those_past_the_cap(struct engine *engine)
             continue;
         }
         if (hold->unit->lane)
-            hold->unit->lane->awaits_share = true;
+            lane_await_share(&engine->lanes, hold->unit->lane);
         hold_drop(engine, hold, "an earlier unit needs the share of the cluster");
         i--;
     }
@@ -155,21 +155,11 @@ static void drop_those_past_the_cap(struct engine *engine)
 
 void reservations_offer(struct engine *engine)
 {
-    static const enum lane_state sleeping[] = {LANE_SHORT_OF_ROOM, LANE_HINDERED};
-    struct lane *first = NULL;
+    struct heap_entry *first = heap_top(&engine->lanes.awaiting_share);
 
-    if (!engine->reservation_on_offer)
-        return;
+    if (engine->reservation_on_offer && first)
+        lane_set_state(&engine->lanes, CONTAINER_OF(first, struct lane, for_share), LANE_AWAKE);
     engine->reservation_on_offer = false;
-    for (size_t i = 0; i < ARRAY_LEN(sleeping); i++) {
-        LIST_EACH (lane, &engine->lanes.by_state[sleeping[i]], struct lane, in_state) {
-            if (lane->awaits_share &&
-                (!first || unit_goes_before(lane_first(lane), lane_first(first))))
-                first = lane;
-        }
-    }
-    if (first)
-        lane_set_state(&engine->lanes, first, LANE_AWAKE);
 }
 
 void reservations_note_news(struct engine *engine)
@@ -222,7 +212,7 @@ static void try_to_reserve(struct engine *engine, struct unit *unit, size_t ahea
     if (!seats.count)
         postpone(engine, unit->lane);
     else if (ahead && ahead + count_nodes(&seats) > node_allowance(engine))
-        unit->lane->awaits_share = true;
+        lane_await_share(&engine->lanes, unit->lane);
     else
         reserve(engine, unit, &seats);
     vector_free(&seats);
@@ -236,6 +226,7 @@ bool reservation_consider(struct engine *engine, struct unit *unit)
     bool was_offered = lane->awaits_share;
 
     lane->awaits_share = false;
+    heap_remove(&engine->lanes.awaiting_share, &lane->for_share);
     if (unit->hold || !policy->enabled)
         return unit->hold != NULL;
     if (!unit->repair)
@@ -244,7 +235,7 @@ bool reservation_consider(struct engine *engine, struct unit *unit)
         size_t ahead = nodes_reserved_ahead(engine, unit);
 
         if (ahead && ahead >= node_allowance(engine))
-            lane->awaits_share = true;
+            lane_await_share(&engine->lanes, lane);
         else
             try_to_reserve(engine, unit, ahead);
     }

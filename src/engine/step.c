@@ -29,10 +29,11 @@ static void catch_up(struct engine *engine, struct effects *out)
     engine->admissions.stale |= engine->news.causes_changed;
     admissions_review(engine);
     gangs_settle(engine, out);
+    lines_advance(engine);
     preemption_review(engine);
     gangs_settle(engine, out);
     if (!news_is_empty(&engine->news)) {
-        news_deliver(&engine->news, &engine->world.cluster, &engine->lanes, &engine->placer);
+        news_deliver(engine);
         reservations_note_news(engine);
     }
     reservations_offer(engine);
@@ -66,13 +67,29 @@ __attribute__((always_inline)) static inline void prefetch_followers(const struc
         prefetch(CONTAINER_OF(next, struct task, unit.in_lane)->pod, sizeof(struct pod));
 }
 
+/* A contender whose room has been taken sleeps on, at the cost of no attempt. */
+static struct unit *next_unit(struct engine *engine, struct effects *out)
+{
+    for (;;) {
+        lines_advance(engine);
+
+        struct unit *unit = order_next(engine);
+
+        if (!unit || unit->lane->state == LANE_AWAKE || news_confirm_offer(engine, unit->lane))
+            return unit;
+        lines_advance(engine);
+        if (!lanes_compete(&engine->lanes))
+            catch_up(engine, out);
+    }
+}
+
 /* True if it stopped at the limit on attempts. */
 static bool place_units(struct engine *engine, struct step_limits limits, struct effects *out)
 {
     const struct list *hindered = &engine->lanes.by_state[LANE_HINDERED];
     size_t since_news = 0;
 
-    for (struct unit *unit; limits.binds && (unit = order_next(engine));) {
+    for (struct unit *unit; limits.binds && (unit = next_unit(engine, out));) {
         bool must_settle = changes_a_gang(unit);
 
         if (!limits.attempts--)
@@ -89,7 +106,7 @@ static bool place_units(struct engine *engine, struct step_limits limits, struct
             gangs_settle(engine, out);
         /* A placement can let in a pod that needs it as a neighbour, or free room that was held. */
         since_news += LANES_REVIEWED_PER_ATTEMPT;
-        if (engine->news.node_count || !engine->lanes.by_state[LANE_AWAKE].count ||
+        if (engine->news.nodes.count || !engine->lanes.by_state[LANE_AWAKE].count ||
             (hindered->count && since_news >= hindered->count)) {
             catch_up(engine, out);
             since_news = 0;

@@ -27,13 +27,23 @@ static void count_seat(struct holds *holds, const struct hold *hold, const struc
         payer_hold(hold->payer, &seat->shape->request, add ? 1 : -1);
 }
 
+/* A gang's seats are mostly alike, so its quota is charged for each run of them at once. */
 static void set_applied(struct holds *holds, struct hold *hold, bool applied)
 {
+    const struct seat *seats = hold->seats.items;
+    int run = 0;
+
     if (hold->applied == applied)
         return;
     hold->applied = applied;
-    VECTOR_EACH (seat, &hold->seats)
-        count_seat(holds, hold, seat, applied);
+    for (size_t i = 0; i < hold->seats.count; i++) {
+        cluster_hold(holds->cluster, seats[i].node, seats[i].shape, applied);
+        run++;
+        if (hold->payer && (i + 1 == hold->seats.count || seats[i + 1].shape != seats[i].shape)) {
+            payer_hold(hold->payer, &seats[i].shape->request, applied ? run : -run);
+            run = 0;
+        }
+    }
 }
 
 void holds_add(struct holds *holds, struct hold *hold)
@@ -47,7 +57,10 @@ void holds_add(struct holds *holds, struct hold *hold)
         position--;
     }
     holds->ranked.items[position] = hold;
-    holds->ragged = true;
+    if (!holds->ragged && position < holds->applied_count) {
+        hold->applied = true;
+        holds->applied_count++;
+    }
 }
 
 void holds_remove(struct holds *holds, struct hold *hold)
@@ -56,7 +69,26 @@ void holds_remove(struct holds *holds, struct hold *hold)
         holds_remove_seat(holds, hold, hold->seats.count - 1);
     vector_free(&hold->seats);
     vector_remove_value(&holds->ranked, hold);
-    holds->ragged = true;
+    if (!holds->ragged)
+        holds->applied_count -= hold->applied;
+}
+
+static void list_seat(struct holds *holds, const struct hold *hold, const struct seat *seat)
+{
+    while (holds->by_node.count <= (size_t)seat->node)
+        vector_push(&holds->by_node, (struct node_seats){0});
+    vector_push(&holds->by_node.items[seat->node], (struct node_seat){hold, seat->shape});
+}
+
+/* NULL if its node doesn't list it. */
+static struct node_seat *find_listed(const struct holds *holds, const struct hold *hold,
+                                     const struct seat *seat)
+{
+    VECTOR_EACH (listed, &holds->by_node.items[seat->node]) {
+        if (listed->hold == hold && listed->shape == seat->shape)
+            return listed;
+    }
+    return NULL;
 }
 
 void holds_add_seat(struct holds *holds, struct hold *hold, struct seat seat)
@@ -64,6 +96,7 @@ void holds_add_seat(struct holds *holds, struct hold *hold, struct seat seat)
     shape_retain(seat.shape);
     atom_retain(seat.role);
     vector_push(&hold->seats, seat);
+    list_seat(holds, hold, &seat);
     holds->cluster->sites[seat.node]->reserved_seats += hold->is_reservation;
     if (hold->applied)
         count_seat(holds, hold, &seat, true);
@@ -72,7 +105,9 @@ void holds_add_seat(struct holds *holds, struct hold *hold, struct seat seat)
 void holds_remove_seat(struct holds *holds, struct hold *hold, size_t index)
 {
     struct seat seat = hold->seats.items[index];
+    struct node_seats *on_node = &holds->by_node.items[seat.node];
 
+    vector_swap_remove(on_node, find_listed(holds, hold, &seat) - on_node->items);
     vector_swap_remove(&hold->seats, index);
     holds->cluster->sites[seat.node]->reserved_seats -= hold->is_reservation;
     if (hold->applied)
@@ -129,6 +164,36 @@ void holds_hide(struct holds *holds)
     holds->ragged = false;
 }
 
+int64_t holds_sure_to_bind(const struct holds *holds, int node, atom resource,
+                           const struct standing *standing)
+{
+    int64_t held = 0;
+
+    if ((size_t)node >= holds->by_node.count)
+        return 0;
+    VECTOR_EACH (seat, &holds->by_node.items[node]) {
+        if (!seat->hold->may_give_way && standing_before(&seat->hold->standing, standing))
+            held += held_amount(resources_get(&seat->shape->request, resource));
+    }
+    return held;
+}
+
+static bool audit_listing(const struct holds *holds)
+{
+    size_t surplus = 0;
+
+    VECTOR_EACH (seats, &holds->by_node)
+        surplus += seats->count;
+    VECTOR_EACH (hold, &holds->ranked) {
+        VECTOR_EACH (seat, &(*hold)->seats) {
+            if (!find_listed(holds, *hold, seat))
+                return false;
+            surplus--;
+        }
+    }
+    return !surplus;
+}
+
 static bool audit_column(const struct holds *holds, const struct column *column, int64_t *held)
 {
     size_t size = holds->cluster->width * sizeof(*held);
@@ -159,6 +224,8 @@ bool holds_audit(const struct holds *holds, struct error *error)
         device_seats -= holds->cluster->sites[node]->devices.held.count;
     if (device_seats)
         return error_set(error, "the devices that are held are not those of the holds");
+    if (!audit_listing(holds))
+        return error_set(error, "the seats that nodes list are not those of the holds");
 
     int64_t *held = xcalloc(holds->cluster->width, sizeof(*held));
     bool sound = true;
@@ -174,5 +241,8 @@ bool holds_audit(const struct holds *holds, struct error *error)
 
 void holds_free(struct holds *holds)
 {
+    VECTOR_EACH (seats, &holds->by_node)
+        vector_free(seats);
+    vector_free(&holds->by_node);
     vector_free(&holds->ranked);
 }

@@ -34,6 +34,7 @@ struct hold {
     /* When its room is sure to be free; pods that will be gone by then may use it. 0 if unknown. */
     millis sure_start;
     bool is_reservation; /* set before any seat is added */
+    bool may_give_way;   /* even to a viewer that it outranks */
     bool applied;        /* whether it is in the columns for the present viewer */
 };
 
@@ -46,8 +47,21 @@ struct viewer {
     bool heeds_no_reservation;
 };
 
+/* A seat, as its node lists it. */
+struct node_seat {
+    const struct hold *hold;
+    const struct shape *shape;
+};
+
+struct node_seats {
+    struct node_seat *items;
+    size_t count;
+    size_t capacity;
+};
+
 struct holds {
     struct cluster *cluster;
+    VECTOR(struct node_seats) by_node; /* as far as the last node that ever had a seat */
     VECTOR(struct hold *) ranked;
     /* Unless it is ragged, exactly this many of the first are applied. */
     size_t applied_count;
@@ -67,6 +81,10 @@ void holds_show(struct holds *holds, const struct viewer *viewer);
 void holds_excuse(struct holds *holds, struct hold *hold);
 /* Sets them to what is there with no hold at all. */
 void holds_hide(struct holds *holds);
+/* How much of the resource is held on the node ahead of this standing, whatever is shown. It leaves
+ * out the holds that may give way. */
+int64_t holds_sure_to_bind(const struct holds *holds, int node, atom resource,
+                           const struct standing *standing);
 bool holds_audit(const struct holds *holds, struct error *error);
 /* All holds must have been removed. */
 void holds_free(struct holds *holds);
