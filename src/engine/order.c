@@ -301,6 +301,7 @@ static void review_pools(struct engine *engine)
         order->tidied_at = engine->now;
         timer_cancel(&engine->timers, &order->tidy);
         pools_trim(pools);
+        engine->trim_due = true; /* a reach may have been the last to use its example */
         rebuild(engine, true);
     } else if (order->usage_stale || (pools->stale && lanes_compete(&engine->lanes))) {
         rebuild(engine, order->usage_stale);

@@ -45,7 +45,7 @@ struct engine {
     struct roll task_roll;
     struct waitlist waiting; /* see backlog.h */
     uint64_t next_sequence;
-    bool tasks_removed; /* since the caches were last trimmed */
+    bool trim_due; /* the caches may hold what no pod has any more */
 
     struct queue_tree queues;
     bool queues_stale;

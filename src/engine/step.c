@@ -118,11 +118,11 @@ static bool place_units(struct engine *engine, struct step_limits limits, struct
 
 static void trim(struct engine *engine)
 {
-    if (!engine->tasks_removed)
+    if (!engine->trim_due)
         return;
     rankings_trim(&engine->placer.rankings);
     world_trim(&engine->world);
-    engine->tasks_removed = false;
+    engine->trim_due = false;
 }
 
 bool engine_step(struct engine *engine, millis now, struct step_limits limits, struct effects *out)

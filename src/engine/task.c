@@ -308,7 +308,7 @@ void task_remove(struct engine *engine, struct task *task)
     object_free(&task->pod->object);
     free(task->bind_error);
     free(task);
-    engine->tasks_removed = true;
+    engine->trim_due = true;
 }
 
 /* Answers to binds */

@@ -132,6 +132,7 @@ void hold_drop(struct engine *engine, struct unit_hold *hold, const char *why)
         if (hold->unit->of_gang)
             gang_unsettle(engine, unit_gang(hold->unit));
     }
+    engine->trim_due |= hold->kind == HOLD_REPLACEMENT; /* it outlasts the pod whose shape it has */
     timer_cancel(&engine->timers, &hold->expiry);
     holds_remove(&engine->holds, &hold->hold);
     roll_remove(&engine->hold_roll, hold->number);
