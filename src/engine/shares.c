@@ -8,7 +8,7 @@
 static double share_of_pool(const struct tally_entry *used, const struct pool *pool)
 {
     if (used->name == RESOURCE_PODS)
-        return (double)used->value * WEIGHT_OF_A_POD;
+        return (double)narrow_amount(used->value) * WEIGHT_OF_A_POD;
 
     wide_amount total = tally_get(&pool->allocatable, used->name);
 

@@ -1,4 +1,5 @@
 /* The scheduling loop: whose turn it is, and what becomes of it. */
+#include "base/prefetch.h"
 #include "engine/attempt.h"
 #include "engine/hand_on.h"
 #include "engine/happenings.h"
@@ -46,15 +47,8 @@ static bool changes_a_gang(const struct unit *unit)
     return unit->of_gang || unit->repair;
 }
 
-/* Both are inlined by force, since GCC drops a call that only prefetches. */
-__attribute__((always_inline)) static inline void prefetch(const void *start, size_t size)
-{
-    for (size_t offset = 0; offset < size; offset += CACHE_LINE)
-        __builtin_prefetch((const char *)start + offset);
-}
-
 /* Many lanes take turns, so the processor can't foresee which of a large backlog comes next. */
-__attribute__((always_inline)) static inline void prefetch_followers(const struct lane *lane)
+PREFETCHER void prefetch_followers(const struct lane *lane)
 {
     const struct heap_entry *next = waitlist_peek(&lane->units, 1);
     const struct heap_entry *after_next = waitlist_peek(&lane->units, 2);

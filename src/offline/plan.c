@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <time.h>
 
+#include "base/prefetch.h"
 #include "offline/statuses.h"
 
 static double clock_seconds(void)
@@ -98,15 +99,29 @@ static void keep_object(void *context, struct object *object)
 }
 
 /* All that each pod needs is done in one pass, since they are too many to stay in the cache. */
+/* Its name and UID follow it in its arena. */
+PREFETCHER void prefetch_later_pod(const struct pod_records *records, size_t index)
+{
+    enum {
+        PODS_AHEAD = 4,
+        USUAL_STRINGS = 128,
+    };
+
+    if (index + PODS_AHEAD < records->count)
+        prefetch(records->items[index + PODS_AHEAD]->pod, sizeof(struct pod) + USUAL_STRINGS);
+}
+
 static void apply_pods(struct plan *plan, millis now)
 {
     const struct atoms *scheduler_names = &engine_policy(plan->engine)->scheduler_names;
     struct event event = {.type = EVENT_UPSERT};
+    const struct pod_records *records = &plan->manifests.roster.records;
     struct map found_nodes = {0};
 
-    VECTOR_EACH (item, &plan->manifests.roster.records) {
-        struct pod_record *record = *item;
+    for (size_t index = 0; index < records->count; index++) {
+        struct pod_record *record = records->items[index];
 
+        prefetch_later_pod(records, index);
         admit_pod(&plan->manifests, record, now);
         record->outcome = starting_outcome(record->pod, scheduler_names);
         if (record->outcome == OUTCOME_BOUND)
