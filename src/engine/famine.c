@@ -70,25 +70,24 @@ void famine_leave(struct lanes *lanes, struct lane *lane)
 
 /* A node is credited with all the room that it has now, and others with none that they have lost.
  * So a count that seems to be enough is made afresh. */
-static bool persists(const struct engine *engine, struct famine *famine, const int *nodes,
-                     size_t count)
+static bool persists(const struct engine *engine, struct famine *famine, const struct news *news)
 {
     struct shortage *shortage = &famine->shortage;
 
-    for (size_t i = 0; i < count; i++)
-        shortage->most += shortage_count_on(engine, shortage, nodes[i], famine->least_need);
-    if (shortage->most >= famine->least_need)
+    VECTOR_EACH (node, &news->nodes)
+        shortage->most += shortage_count_on(engine, shortage, *node, famine->least_need);
+    if (news->many_nodes || shortage->most >= famine->least_need)
         shortage->most = shortage_count(engine, shortage, famine->least_need);
     return shortage->most < famine->least_need;
 }
 
-void famines_note_room(struct engine *engine, const int *nodes, size_t count)
+void famines_note_room(struct engine *engine, const struct news *news)
 {
     struct lanes *lanes = &engine->lanes;
     VECTOR(struct lane *) released = {0};
 
     LIST_EACH (famine, &lanes->famines, struct famine, link) {
-        if (persists(engine, famine, nodes, count))
+        if (persists(engine, famine, news))
             continue;
         LIST_EACH (lane, &famine->lanes, struct lane, in_watch) {
             vector_push(&released, lane);

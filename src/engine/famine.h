@@ -10,7 +10,7 @@
  */
 #pragma once
 
-#include "engine/lane.h"
+#include "engine/news.h"
 #include "engine/supply.h"
 
 struct famine {
@@ -24,6 +24,6 @@ struct famine {
  * contend. */
 bool famines_take(struct engine *engine, struct lane *lane);
 void famine_leave(struct lanes *lanes, struct lane *lane);
-/* These nodes have gained room. The lanes of a famine that this may end contend: see lane.h. */
-void famines_note_room(struct engine *engine, const int *nodes, size_t count);
+/* The lanes of a famine that the news may end contend: see lane.h. */
+void famines_note_room(struct engine *engine, const struct news *news);
 bool famines_audit(const struct engine *engine, struct error *error);

@@ -152,11 +152,14 @@ static void ask_each_lane(struct engine *engine)
     overlook_holds(engine, false);
 }
 
+/* A famine can be counted afresh, however many nodes have changed. */
 static void wake_all_that_await_room(struct lanes *lanes)
 {
     for (enum lane_state state = LANE_SHORT_OF_ROOM; state <= LANE_HINDERED; state++) {
-        LIST_EACH (lane, &lanes->by_state[state], struct lane, in_state)
-            lane_set_state(lanes, lane, LANE_AWAKE);
+        LIST_EACH (lane, &lanes->by_state[state], struct lane, in_state) {
+            if (!lane->famine)
+                lane_set_state(lanes, lane, LANE_AWAKE);
+        }
     }
 }
 
@@ -196,9 +199,9 @@ void news_deliver(struct engine *engine)
         note_changed_causes(lanes, LANE_SHORT_OF_ROOM);
         note_changed_causes(lanes, LANE_OVER_QUOTA);
     }
-    if (news->nodes.count) {
+    if (news->nodes.count || news->many_nodes) {
         lanes->room_news++;
-        famines_note_room(engine, news->nodes.items, news->nodes.count);
+        famines_note_room(engine, news);
         lines_note_room(engine, news->nodes.items, news->nodes.count);
     }
     lines_advance(engine);

@@ -6,18 +6,39 @@
 
 #define REVIEW_INTERVAL SECONDS(1)
 
-/* An autoscaler must not buy nodes for pods that could not use them. */
-static void wake_those_over_quota(struct engine *engine, enum lane_state state)
+static bool some_queue_has_a_cap(const struct engine *engine)
 {
-    LIST_EACH (lane, &engine->lanes.by_state[state], struct lane, in_state) {
-        const struct unit *unit = lane_first(lane);
-
-        if (!job_is_limited(unit_job(unit)) || lane->awaited_quota)
-            continue;
-        holds_show_to(engine, unit);
-        if (quota_check_unit(engine, unit).quota)
-            lane_set_state(&engine->lanes, lane, LANE_AWAKE);
+    LIST_EACH (queue, &engine->queues.all, struct queue, link) {
+        if (queue_has_cap(queue))
+            return true;
     }
+    return false;
+}
+
+/* An autoscaler must not buy nodes for pods that could not use them. Showing each lane its own
+ * holds is dear, so that is done only for those that are over quota with all of them. */
+static void wake_those_over_quota(struct engine *engine)
+{
+    VECTOR(struct lane *) suspects = {0};
+
+    if (!some_queue_has_a_cap(engine))
+        return;
+    holds_show_all(&engine->holds);
+    for (enum lane_state state = LANE_SHORT_OF_ROOM; state <= LANE_HINDERED; state++) {
+        LIST_EACH (lane, &engine->lanes.by_state[state], struct lane, in_state) {
+            const struct unit *unit = lane_first(lane);
+
+            if (job_is_limited(unit_job(unit)) && !lane->awaited_quota &&
+                quota_check_unit(engine, unit).quota)
+                vector_push(&suspects, lane);
+        }
+    }
+    VECTOR_EACH (lane, &suspects) {
+        holds_show_to(engine, lane_first(*lane));
+        if (quota_check_unit(engine, lane_first(*lane)).quota)
+            lane_set_state(&engine->lanes, *lane, LANE_AWAKE);
+    }
+    vector_free(&suspects);
 }
 
 static void report_usage(struct engine *engine, struct effects *out)
@@ -54,8 +75,7 @@ void queues_review_usage(struct engine *engine, struct effects *out)
         return;
     engine->usage_changed = false;
     engine->usage_reviewed_at = engine->now;
-    wake_those_over_quota(engine, LANE_SHORT_OF_ROOM);
-    wake_those_over_quota(engine, LANE_HINDERED);
+    wake_those_over_quota(engine);
     if (engine_is_steward(engine))
         report_usage(engine, out);
 }

@@ -37,9 +37,9 @@ struct outlook outlook_for_placing(const struct engine *engine, const struct uni
 
 struct outlook outlook_for_bidding(const struct unit *unit)
 {
-    struct standing standing = unit_standing(unit);
+    /* It is as if firm, and so is bound by every firm hold of its priority, and no other. */
+    struct standing standing = {unit->priority, true, NEVER, UINT64_MAX};
 
-    standing.firm = true;
     if (own_hold_is_ahead(unit, &standing))
         standing = OVERLOOKING_HOLDS.standing;
     return (struct outlook){standing, .evicts = true};

@@ -156,12 +156,22 @@ void holds_excuse(struct holds *holds, struct hold *hold)
     holds->ragged = true;
 }
 
-void holds_hide(struct holds *holds)
+static void set_all_applied(struct holds *holds, bool applied)
 {
     VECTOR_EACH (hold, &holds->ranked)
-        set_applied(holds, *hold, false);
-    holds->applied_count = 0;
+        set_applied(holds, *hold, applied);
+    holds->applied_count = applied ? holds->ranked.count : 0;
     holds->ragged = false;
+}
+
+void holds_show_all(struct holds *holds)
+{
+    set_all_applied(holds, true);
+}
+
+void holds_hide(struct holds *holds)
+{
+    set_all_applied(holds, false);
 }
 
 int64_t holds_sure_to_bind(const struct holds *holds, int node, atom resource,

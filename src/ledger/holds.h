@@ -79,6 +79,8 @@ void holds_remove_seat(struct holds *holds, struct hold *hold, size_t index);
 void holds_show(struct holds *holds, const struct viewer *viewer);
 /* Takes one more hold out of the present view. */
 void holds_excuse(struct holds *holds, struct hold *hold);
+/* Sets them to what is left by every hold. */
+void holds_show_all(struct holds *holds);
 /* Sets them to what is there with no hold at all. */
 void holds_hide(struct holds *holds);
 /* How much of the resource is held on the node ahead of this standing, whatever is shown. It leaves
