@@ -28,6 +28,7 @@ void clearing_reset(struct clearing *clearing)
 {
     clearing->example = NULL;
     clearing->options.count = 0;
+    clearing->in_heap = false;
     clearing->cheapest.entries.count = 0;
     clearing->cheapest.before = is_cheaper;
 }
@@ -48,8 +49,30 @@ static void appraise_all(struct clearing *clearing, const struct task *member,
                                                                         &option.cost))
             vector_push(&clearing->options, option);
     }
+}
+
+/* NO_NODE unless the cheapest option was priced exactly, and can be cleared. */
+static int clear_the_cheapest(struct clearing *clearing, const struct task *member)
+{
+    struct clearer *clearer = clearing->clearer;
+    const struct option *best = NULL;
+    struct cost cost;
+
+    VECTOR_EACH (option, &clearing->options) {
+        if (!best || cost_compare(&option->cost, &best->cost) < 0)
+            best = option;
+    }
+    if (best && clearer->appraise(clearer, member, best->node, &cost) &&
+        cost_compare(&cost, &best->cost) == 0 && clearer->clear(clearer, member, best->node))
+        return best->node;
+    return NO_NODE;
+}
+
+static void fill_heap(struct clearing *clearing)
+{
     VECTOR_EACH (option, &clearing->options)
         heap_push(&clearing->cheapest, &option->entry);
+    clearing->in_heap = true;
 }
 
 int clearing_make_room(struct clearing *clearing, const struct task *member,
@@ -59,8 +82,16 @@ int clearing_make_room(struct clearing *clearing, const struct task *member,
     const struct task *example = clearing->example;
 
     if (!example || example->pod->shape != member->pod->shape ||
-        example->pipeline != member->pipeline || example->pod->volumes || member->pod->volumes)
+        example->pipeline != member->pipeline || example->pod->volumes || member->pod->volumes) {
         appraise_all(clearing, member, within);
+
+        int node = clear_the_cheapest(clearing, member);
+
+        if (node != NO_NODE)
+            return node;
+    }
+    if (!clearing->in_heap)
+        fill_heap(clearing);
     /* Earlier members may have changed a cost, so the cheapest is appraised again until it holds.
      */
     while (heap_top(&clearing->cheapest)) {

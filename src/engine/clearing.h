@@ -40,6 +40,7 @@ struct clearing {
     const struct task *example; /* whose kind the options are for; NULL if there are none */
     VECTOR(struct option) options;
     struct heap cheapest;
+    bool in_heap; /* the options are put there only if more than the first is needed */
     struct bitmap nodes;
 };
 

@@ -1,5 +1,6 @@
 #include "engine/evictor.h"
 
+#include "engine/price_floor.h"
 #include "engine/quota.h"
 #include "plugins/census.h"
 
@@ -307,9 +308,15 @@ static bool clear(struct clearer *clearer, const struct task *member, int node)
 
 /* Pricing a node */
 
-/* Removes nobody, and only finds the lowest priority that the victims could stop at. */
+/* Removes nobody. Without a floor, it only finds the lowest priority that the victims could stop
+ * at. */
 static struct quote guess(struct evictor *evictor, const struct task *member, int node)
 {
+    struct quote floor;
+
+    if (price_floor_find(evictor->toll, member, node, &floor))
+        return floor;
+
     struct attempt attempt = begin_attempt(evictor, member, node);
     int64_t lowest = INT64_MAX;
     int64_t too_low = INT64_MIN;

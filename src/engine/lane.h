@@ -2,7 +2,8 @@
  *
  * A lane holds units that would all fail for the same cause. It is awake, and competes for a turn
  * with its first unit, or it sleeps until something that could help it has changed. So a hundred
- * thousand alike pods that don't fit cost one try, and nothing after it.
+ * thousand alike pods that don't fit cost one try, and nothing after it. A sleeping lane that is
+ * offered room contends: it competes too, and wakes only if that room lasts until its turn.
  *
  * A lane exists while it has units. It holds references to its key's values, and borrows its units.
  */
@@ -57,6 +58,7 @@ struct bid_schedule {
     millis failed_at;
     millis backoff;
     millis retry_at; /* even if nothing changes */
+    int32_t priority;
 };
 
 struct lane {
@@ -86,6 +88,7 @@ struct lane {
     millis reserve_after;
     millis reserve_backoff;
     bool awaits_share;
+    size_t share_wanted; /* the nodes of its last plan */
     struct heap_entry for_share;
     bool found_no_seats; /* in the attempt that is ending */
     struct link awaiting_news;

@@ -59,26 +59,20 @@ static void find_lowest_priority(struct engine *engine)
                                           preemption->spoils.by_node.items[node].lowest_fair_game);
 }
 
-static void note_allocation(void *spoils, const struct allocation *allocation)
-{
-    spoils_note_node(spoils, allocation_node(allocation));
-}
-
 /* It may bring orphans with it. */
-static void note_node(void *spoils, const struct site *site)
+static void note_node(void *context, const struct site *site)
 {
-    spoils_note_node(spoils, site->index);
+    struct engine *engine = context;
+
+    spoils_note_node(&engine->preemption.spoils, site->index);
     LIST_EACH (allocation, &site->allocations, struct allocation, on_site)
-        count_priority(CONTAINER_OF(spoils, struct engine, preemption.spoils),
-                       allocation_task(allocation));
+        count_priority(engine, allocation_task(allocation));
 }
 
 void preemption_init(struct engine *engine)
 {
-    struct observer observer = {note_allocation, note_allocation, note_node,
-                                .context = &engine->preemption.spoils};
-
-    vector_push(&engine->world.cluster.observers, observer);
+    vector_push(&engine->world.cluster.observers,
+                (struct observer){.node_added = note_node, .context = engine});
 }
 
 void preemption_note_policy(struct engine *engine)
@@ -294,7 +288,8 @@ static void note_failure(struct engine *engine, struct lane *lane, millis retry_
 {
     millis backoff = MIN(MAX(2 * lane->bid.backoff, FIRST_BACKOFF), LONGEST_BACKOFF);
 
-    lane->bid = (struct bid_schedule){engine->preemption.epoch, engine->now, backoff, retry_at};
+    lane->bid = (struct bid_schedule){engine->preemption.epoch, engine->now, backoff, retry_at,
+                                      lane_first(lane)->priority};
     review_by(engine, next_bid(engine, lane));
 }
 
@@ -381,34 +376,55 @@ bool preemption_consider(struct engine *engine, struct unit *unit, size_t *evict
 
 /* Reviewing */
 
+/* Most of a long backlog is at any review, so this reads nothing but the lane. */
+static bool is_backing_off(const struct engine *engine, const struct bid_schedule *schedule)
+{
+    return !engine->policy->evicts_at_once && schedule->backoff &&
+           schedule->epoch != engine->preemption.epoch &&
+           engine->now < schedule->failed_at + schedule->backoff;
+}
+
+/* True if it woke the lane. */
+static bool review_bidder(struct engine *engine, struct lane *lane, bool has_turn,
+                          struct shortages *known)
+{
+    struct preemption *preemption = &engine->preemption;
+
+    if (is_backing_off(engine, &lane->bid)) {
+        preemption->highest_sleeper = MAX(preemption->highest_sleeper, lane->bid.priority);
+        review_by(engine, lane->bid.failed_at + lane->bid.backoff);
+        return false;
+    }
+
+    const struct unit *unit = lane_first(lane);
+
+    preemption->highest_sleeper = MAX(preemption->highest_sleeper, unit->priority);
+    if (!is_worth_a_bid(engine, unit))
+        return false;
+
+    millis due = next_bid(engine, lane);
+
+    if (due > engine->now || !has_turn)
+        review_by(engine, due);
+    else if (known->count < MOST_SHORTAGES && is_hopeless(engine, unit, known))
+        note_failure(engine, lane, NEVER);
+    else
+        lane_set_state(&engine->lanes, lane, LANE_AWAKE);
+    return lane->state == LANE_AWAKE;
+}
+
 static void wake_bidders(struct engine *engine)
 {
-    static const enum lane_state sleeping[] = {LANE_SHORT_OF_ROOM, LANE_HINDERED, LANE_OVER_QUOTA};
-    struct preemption *preemption = &engine->preemption;
     struct shortages known = {0};
 
-    preemption->highest_sleeper = INT32_MIN;
-    if (!preemption->lowest_is_exact)
+    engine->preemption.highest_sleeper = INT32_MIN;
+    if (!engine->preemption.lowest_is_exact)
         find_lowest_priority(engine);
-    for (size_t i = 0; i < ARRAY_LEN(sleeping); i++) {
+    for (enum lane_state state = LANE_SHORT_OF_ROOM; state <= LANE_OVER_QUOTA; state++) {
         size_t turns = engine->policy->evicts_at_once ? SIZE_MAX : LANES_WOKEN_IN_A_REVIEW;
 
-        LIST_EACH (lane, &engine->lanes.by_state[sleeping[i]], struct lane, in_state) {
-            const struct unit *unit = lane_first(lane);
-            millis due = next_bid(engine, lane);
-
-            preemption->highest_sleeper = MAX(preemption->highest_sleeper, unit->priority);
-            if (due == NEVER || !is_worth_a_bid(engine, unit))
-                continue;
-            if (due > engine->now || !turns) {
-                review_by(engine, due);
-            } else if (known.count < MOST_SHORTAGES && is_hopeless(engine, unit, &known)) {
-                note_failure(engine, lane, NEVER);
-            } else {
-                turns--;
-                lane_set_state(&engine->lanes, lane, LANE_AWAKE);
-            }
-        }
+        LIST_EACH (lane, &engine->lanes.by_state[state], struct lane, in_state)
+            turns -= review_bidder(engine, lane, turns > 0, &known);
     }
     vector_free(&known);
 }

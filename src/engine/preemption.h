@@ -39,6 +39,7 @@ struct preemption {
 };
 
 void preemption_init(struct engine *engine);
+
 /* For the first unit of a lane, which has just failed to fit. If it returns true the unit has been
  * nominated and is awake, the evictions are appended, and *evicted is their number. Or else it has
  * been dealt with as baton.h or hand_on.h describes. */

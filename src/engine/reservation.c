@@ -2,6 +2,7 @@
 
 #include "engine/incidents.h"
 #include "engine/search.h"
+#include "engine/supply.h"
 
 #define FIRST_RETRY SECONDS(15)
 #define LONGEST_RETRY SECONDS(600)
@@ -209,14 +210,28 @@ static void try_to_reserve(struct engine *engine, struct unit *unit, size_t ahea
 
     plan_seats(engine, crew, &seats);
     unit->lane->found_no_seats = !seats.count;
+    unit->lane->share_wanted = count_nodes(&seats);
     if (!seats.count)
         postpone(engine, unit->lane);
-    else if (ahead && ahead + count_nodes(&seats) > node_allowance(engine))
+    else if (ahead && ahead + unit->lane->share_wanted > node_allowance(engine))
         lane_await_share(&engine->lanes, unit->lane);
     else
         reserve(engine, unit, &seats);
     vector_free(&seats);
     crew_release(unit, crew);
+}
+
+/* The first in line for a share plans afresh at each offer. The others go by their last plans, or
+ * by how many of their pods the largest node holds. */
+static size_t least_share(struct engine *engine, const struct unit *unit, bool has_waited)
+{
+    const struct heap_entry *first = heap_top(&engine->lanes.awaiting_share);
+
+    if (!first || !unit_goes_before(lane_first(CONTAINER_OF(first, struct lane, for_share)), unit))
+        return 1;
+    if (has_waited && unit->lane->share_wanted)
+        return unit->lane->share_wanted;
+    return supply_fewest_nodes(engine, unit);
 }
 
 bool reservation_consider(struct engine *engine, struct unit *unit)
@@ -234,7 +249,7 @@ bool reservation_consider(struct engine *engine, struct unit *unit)
     if (engine->now >= lane->reserve_after) {
         size_t ahead = nodes_reserved_ahead(engine, unit);
 
-        if (ahead && ahead >= node_allowance(engine))
+        if (ahead && ahead + least_share(engine, unit, was_offered) > node_allowance(engine))
             lane_await_share(&engine->lanes, lane);
         else
             try_to_reserve(engine, unit, ahead);

@@ -1,5 +1,7 @@
 #include "engine/spoils.h"
 
+#include <assert.h>
+
 #include "engine/bid.h"
 
 void spoils_note_node(struct spoils *spoils, int node)
@@ -14,9 +16,13 @@ void spoils_note_node(struct spoils *spoils, int node)
     bitmap_put(&spoils->stale, node, true);
 }
 
-static int compare_spoils(const void *a, const void *b)
+static int compare_spoils(const void *first, const void *second)
 {
-    return COMPARE(((const struct spoil *)a)->priority, ((const struct spoil *)b)->priority);
+    const struct spoil *a = first;
+    const struct spoil *b = second;
+
+    return a->priority != b->priority ? COMPARE(a->priority, b->priority)
+                                      : COMPARE(b->started, a->started);
 }
 
 static void list_spoils(const struct engine *engine, const struct site *site,
@@ -32,9 +38,10 @@ static void list_spoils(const struct engine *engine, const struct site *site,
         if (is_fair_game)
             out->lowest_fair_game = MIN(out->lowest_fair_game, pod->priority);
         if (!task_is_staying(task))
-            vector_push(&out->pods, (struct spoil){INT32_MIN, pod->shape});
+            vector_push(&out->pods, (struct spoil){INT32_MIN, true, 0, pod->shape});
         else if (is_fair_game)
-            vector_push(&out->pods, (struct spoil){pod->priority, pod->shape});
+            vector_push(&out->pods,
+                        (struct spoil){pod->priority, false, task_started(task), pod->shape});
     }
     vector_sort(&out->pods, compare_spoils);
 }
@@ -48,6 +55,7 @@ void spoils_refresh(struct engine *engine)
 {
     struct spoils *spoils = &engine->preemption.spoils;
 
+    assert(!txn_mark(&engine->txn));
     BITMAP_EACH (node, &spoils->stale) {
         const struct site *site = engine->world.cluster.sites[node];
 
@@ -73,7 +81,7 @@ static bool spoils_equal(const struct node_spoils *a, const struct node_spoils *
     bool equal = a->pods.count == b->pods.count && a->lowest_fair_game == b->lowest_fair_game;
 
     for (size_t i = 0; equal && i < a->pods.count; i++)
-        equal = a->pods.items[i].priority == b->pods.items[i].priority;
+        equal = compare_spoils(&a->pods.items[i], &b->pods.items[i]) == 0;
     VECTOR_EACH (column, &cluster->columns)
         equal = equal && spoils_below(a, INT32_MAX, column->name) ==
                              spoils_below(b, INT32_MAX, column->name);

@@ -1,8 +1,8 @@
 /* spoils.h - for each node, the pods whose room a bid could ever count on.
  *
  * Those are the fair game and the leavers. No other immunity is looked at, so the spoils can show
- * that a bid is hopeless, but never that it will succeed. A node whose pods change is only marked,
- * and is listed again at the next refresh.
+ * that a bid is hopeless, but never that it will succeed. A node whose pods change for good is only
+ * marked, and is listed again at the next refresh. They don't follow a transaction.
  */
 #pragma once
 
@@ -12,11 +12,13 @@ struct engine;
 
 struct spoil {
     int32_t priority; /* INT32_MIN for a leaver */
+    bool is_leaving;
+    millis started;
     const struct shape *shape;
 };
 
 struct node_spoils {
-    VECTOR(struct spoil) pods; /* the lowest priority first */
+    VECTOR(struct spoil) pods; /* the lowest priority first, then the youngest */
     int32_t lowest_fair_game;  /* leaving or not; INT32_MAX if there is none */
 };
 
@@ -29,7 +31,7 @@ struct spoils {
 
 /* Makes room for the node if it is new. Accepts NO_NODE. */
 void spoils_note_node(struct spoils *spoils, int node);
-/* Call it before reading them, and again once a pod may have gone for good. */
+/* Call it before reading them, with no transaction open. */
 void spoils_refresh(struct engine *engine);
 /* How much of the resource the node's pods below this priority have. */
 wide_amount spoils_below(const struct node_spoils *spoils, int32_t priority, atom resource);

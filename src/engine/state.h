@@ -45,7 +45,8 @@ struct engine {
     struct roll task_roll;
     struct waitlist waiting; /* see backlog.h */
     uint64_t next_sequence;
-    bool trim_due; /* the caches may hold what no pod has any more */
+    bool trim_due;        /* the caches may hold what no pod has any more */
+    size_t trims_put_off; /* of the rankings */
 
     struct queue_tree queues;
     bool queues_stale;

@@ -20,6 +20,11 @@ enum {
     ATTEMPTS_PER_SEARCH = 64
 };
 
+/* Trimming visits every ranking, so a large cluster puts it off once for each so many tasks. */
+enum {
+    TASKS_PER_TRIM = 1000
+};
+
 /* Brings the lanes up to date with all that has happened. */
 static void catch_up(struct engine *engine, struct effects *out)
 {
@@ -114,7 +119,10 @@ static void trim(struct engine *engine)
 {
     if (!engine->trim_due)
         return;
-    rankings_trim(&engine->placer.rankings);
+    if (++engine->trims_put_off * TASKS_PER_TRIM >= engine->tasks.count) {
+        rankings_trim(&engine->placer.rankings);
+        engine->trims_put_off = 0;
+    }
     world_trim(&engine->world);
     engine->trim_due = false;
 }

@@ -103,6 +103,31 @@ bool unit_next_need(struct engine *engine, const struct unit *unit, size_t *curs
     return false;
 }
 
+static size_t nodes_for(const struct cluster *cluster, const struct amount *asked, size_t count)
+{
+    const struct column *column = cluster_column(cluster, asked->name);
+    int64_t largest = asked->value;
+
+    for (size_t node = 0; column && count > 1 && node < cluster->width; node++)
+        largest = MAX(largest, column->allocatable[node]);
+    return (count - 1) / (size_t)(largest / asked->value) + 1;
+}
+
+size_t supply_fewest_nodes(struct engine *engine, const struct unit *unit)
+{
+    struct unit_need need;
+    size_t fewest = 1;
+
+    for (size_t cursor = 0; unit_next_need(engine, unit, &cursor, &need);) {
+        VECTOR_EACH (asked, need.request) {
+            size_t nodes = nodes_for(&engine->world.cluster, asked, need.count);
+
+            fewest = MAX(fewest, nodes);
+        }
+    }
+    return fewest;
+}
+
 /* Shortages */
 
 size_t shortage_count_on(const struct engine *engine, const struct shortage *shortage, int node,

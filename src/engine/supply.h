@@ -43,6 +43,9 @@ bool supply_may_fit(const struct engine *engine, const struct resources *request
 bool unit_next_need(struct engine *engine, const struct unit *unit, size_t *cursor,
                     struct unit_need *out);
 
+/* No placement of the unit has fewer nodes; it is at least 1. */
+size_t supply_fewest_nodes(struct engine *engine, const struct unit *unit);
+
 /* Counts over all nodes. False unless one resource alone shows that the unit can't fit. */
 bool shortage_find(struct engine *engine, const struct unit *unit, const struct outlook *outlook,
                    struct shortage *out);

@@ -102,6 +102,7 @@ static void release_room(struct engine *engine, struct task *task)
     if (!task->allocation.site)
         return;
     news_of_room(&engine->news, allocation_node(&task->allocation));
+    spoils_note_node(&engine->preemption.spoils, allocation_node(&task->allocation));
     news_of_pod(&engine->news, task->pod);
     /* Its claims, and the volumes chosen for them, may now serve pods on any node. */
     if (task->pod->volumes)
@@ -261,6 +262,8 @@ static void update_task(struct engine *engine, struct task *task, struct pod *po
     task->allocation.bound = bound;
     if (changed || task->pipeline != old_pipeline)
         task_requeue(engine, task);
+    if (pod->started != old->started)
+        spoils_note_node(&engine->preemption.spoils, allocation_node(&task->allocation));
     if (pod->nominated_node != old->nominated_node)
         nomination_read(engine, task);
     if (node && (pod->consent != old->consent || pod->protected_for != old->protected_for ||

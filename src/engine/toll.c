@@ -226,6 +226,14 @@ struct cost toll_least_cost(int32_t priority)
     return (struct cost){{[TOP_PRIORITY] = price_of(priority)}};
 }
 
+struct cost toll_least_cost_of(size_t count, int32_t top, int64_t sum, millis started)
+{
+    return (struct cost){{[TOP_PRIORITY] = price_of(top),
+                          [SUM_OF_PRIORITIES] = (double)sum + (double)count * price_of(0),
+                          [VICTIM_COUNT] = (double)count,
+                          [AGE_OF_TOP] = -(double)started}};
+}
+
 struct cost toll_cost(const struct toll *toll, size_t from, size_t to)
 {
     struct cost cost = {0};

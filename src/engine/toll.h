@@ -39,5 +39,8 @@ bool toll_takes_others(struct toll *toll, const struct task *task);
 bool toll_take(struct toll *toll, struct task *task);
 /* No victims cost less if one of them has this priority or a higher one. */
 struct cost toll_least_cost(int32_t priority);
+/* The same for so many victims, with at least this sum of priorities, of whom one of the top
+ * priority started no later than this. */
+struct cost toll_least_cost_of(size_t count, int32_t top, int64_t sum, millis started);
 /* Of the victims at these positions. */
 struct cost toll_cost(const struct toll *toll, size_t from, size_t to);

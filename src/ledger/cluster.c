@@ -333,19 +333,19 @@ void cluster_release(struct cluster *cluster, struct allocation *allocation)
 
 /* Holds */
 
-void cluster_hold(struct cluster *cluster, int node, const struct shape *shape, bool add)
+void cluster_hold(struct cluster *cluster, int node, const struct shape *shape, int count)
 {
     struct device_book *book = &cluster->sites[node]->devices;
 
-    if (shape->devices && add)
+    for (int i = 0; shape->devices && i < count; i++)
         vector_push(&book->held, shape->devices);
-    else if (shape->devices)
+    for (int i = 0; shape->devices && i < -count; i++)
         vector_remove_value(&book->held, shape->devices);
     VECTOR_EACH (amount, &shape->request) {
         struct column *column = cluster_column(cluster, amount->name);
 
         if (column) {
-            column->held[node] += add ? held_amount(amount->value) : -held_amount(amount->value);
+            column->held[node] += count * held_amount(amount->value);
             set_used(column, node, column->used[node]);
         }
     }

@@ -111,8 +111,8 @@ void cluster_allocate_by_name(struct cluster *cluster, struct allocation *alloca
 /* Does nothing to an allocation that holds nothing. */
 void cluster_release(struct cluster *cluster, struct allocation *allocation);
 
-/* Adds the shape's request to what is held on the node, or takes it away. For holds.c. */
-void cluster_hold(struct cluster *cluster, int node, const struct shape *shape, bool add);
+/* Adds so many of the shape to what is held on the node; fewer than 0 takes away. For holds.c. */
+void cluster_hold(struct cluster *cluster, int node, const struct shape *shape, int count);
 /* Makes the node's room leave out what is held, or count it again. Caches are not told, so nothing
  * but an uncached look at that node may come between the two calls. */
 void cluster_overlook_holds(struct cluster *cluster, int node, bool overlook);

@@ -22,26 +22,34 @@ static bool outranks(const struct hold *hold, const struct standing *viewer)
 static void count_seat(struct holds *holds, const struct hold *hold, const struct seat *seat,
                        bool add)
 {
-    cluster_hold(holds->cluster, seat->node, seat->shape, add);
+    cluster_hold(holds->cluster, seat->node, seat->shape, add ? 1 : -1);
     if (hold->payer)
         payer_hold(hold->payer, &seat->shape->request, add ? 1 : -1);
 }
 
-/* A gang's seats are mostly alike, so its quota is charged for each run of them at once. */
+/* A gang's seats are mostly alike, and side by side, so each run of them is counted at once. */
 static void set_applied(struct holds *holds, struct hold *hold, bool applied)
 {
-    const struct seat *seats = hold->seats.items;
-    int run = 0;
+    int sign = applied ? 1 : -1;
+    int of_shape = 0;
+    int on_node = 0;
 
     if (hold->applied == applied)
         return;
     hold->applied = applied;
-    for (size_t i = 0; i < hold->seats.count; i++) {
-        cluster_hold(holds->cluster, seats[i].node, seats[i].shape, applied);
-        run++;
-        if (hold->payer && (i + 1 == hold->seats.count || seats[i + 1].shape != seats[i].shape)) {
-            payer_hold(hold->payer, &seats[i].shape->request, applied ? run : -run);
-            run = 0;
+    VECTOR_EACH (seat, &hold->seats) {
+        bool last_of_shape =
+            seat + 1 == hold->seats.items + hold->seats.count || seat[1].shape != seat->shape;
+
+        of_shape += sign;
+        on_node += sign;
+        if (last_of_shape || seat[1].node != seat->node) {
+            cluster_hold(holds->cluster, seat->node, seat->shape, on_node);
+            on_node = 0;
+        }
+        if (last_of_shape && hold->payer) {
+            payer_hold(hold->payer, &seat->shape->request, of_shape);
+            of_shape = 0;
         }
     }
 }
@@ -73,13 +81,6 @@ void holds_remove(struct holds *holds, struct hold *hold)
         holds->applied_count -= hold->applied;
 }
 
-static void list_seat(struct holds *holds, const struct hold *hold, const struct seat *seat)
-{
-    while (holds->by_node.count <= (size_t)seat->node)
-        vector_push(&holds->by_node, (struct node_seats){0});
-    vector_push(&holds->by_node.items[seat->node], (struct node_seat){hold, seat->shape});
-}
-
 /* NULL if its node doesn't list it. */
 static struct node_seat *find_listed(const struct holds *holds, const struct hold *hold,
                                      const struct seat *seat)
@@ -89,6 +90,28 @@ static struct node_seat *find_listed(const struct holds *holds, const struct hol
             return listed;
     }
     return NULL;
+}
+
+static void list_seat(struct holds *holds, const struct hold *hold, const struct seat *seat)
+{
+    while (holds->by_node.count <= (size_t)seat->node)
+        vector_push(&holds->by_node, (struct node_seats){0});
+
+    struct node_seat *listed = find_listed(holds, hold, seat);
+
+    if (listed)
+        listed->count++;
+    else
+        vector_push(&holds->by_node.items[seat->node], (struct node_seat){hold, seat->shape, 1});
+}
+
+static void unlist_seat(struct holds *holds, const struct hold *hold, const struct seat *seat)
+{
+    struct node_seats *on_node = &holds->by_node.items[seat->node];
+    struct node_seat *listed = find_listed(holds, hold, seat);
+
+    if (!--listed->count)
+        vector_swap_remove(on_node, listed - on_node->items);
 }
 
 void holds_add_seat(struct holds *holds, struct hold *hold, struct seat seat)
@@ -105,9 +128,8 @@ void holds_add_seat(struct holds *holds, struct hold *hold, struct seat seat)
 void holds_remove_seat(struct holds *holds, struct hold *hold, size_t index)
 {
     struct seat seat = hold->seats.items[index];
-    struct node_seats *on_node = &holds->by_node.items[seat.node];
 
-    vector_swap_remove(on_node, find_listed(holds, hold, &seat) - on_node->items);
+    unlist_seat(holds, hold, &seat);
     vector_swap_remove(&hold->seats, index);
     holds->cluster->sites[seat.node]->reserved_seats -= hold->is_reservation;
     if (hold->applied)
@@ -183,7 +205,7 @@ int64_t holds_sure_to_bind(const struct holds *holds, int node, atom resource,
         return 0;
     VECTOR_EACH (seat, &holds->by_node.items[node]) {
         if (!seat->hold->may_give_way && standing_before(&seat->hold->standing, standing))
-            held += held_amount(resources_get(&seat->shape->request, resource));
+            held += seat->count * held_amount(resources_get(&seat->shape->request, resource));
     }
     return held;
 }
@@ -192,8 +214,10 @@ static bool audit_listing(const struct holds *holds)
 {
     size_t surplus = 0;
 
-    VECTOR_EACH (seats, &holds->by_node)
-        surplus += seats->count;
+    VECTOR_EACH (seats, &holds->by_node) {
+        VECTOR_EACH (listed, seats)
+            surplus += (size_t)listed->count;
+    }
     VECTOR_EACH (hold, &holds->ranked) {
         VECTOR_EACH (seat, &(*hold)->seats) {
             if (!find_listed(holds, *hold, seat))

@@ -47,10 +47,11 @@ struct viewer {
     bool heeds_no_reservation;
 };
 
-/* A seat, as its node lists it. */
+/* The alike seats of one hold, as their node lists them. */
 struct node_seat {
     const struct hold *hold;
     const struct shape *shape;
+    int count;
 };
 
 struct node_seats {
