@@ -52,7 +52,7 @@ struct diagnosis {
     struct text message;
 };
 
-/* When a lane's first unit may next bid: see preemption.h. Zeroed, it may at once. */
+/* When a lane's first unit may next bid: see bidders.h. Zeroed, it may at once. */
 struct bid_schedule {
     uint64_t epoch; /* at the last failure */
     millis failed_at;

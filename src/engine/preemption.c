@@ -1,24 +1,15 @@
 #include "engine/preemption.h"
 
 #include "engine/baton.h"
+#include "engine/bidders.h"
 #include "engine/eviction_plan.h"
 #include "engine/hand_on.h"
 #include "engine/leavers.h"
 #include "engine/nomination.h"
 #include "engine/quota.h"
 #include "engine/reports.h"
-#include "engine/supply.h"
 
 #define REVIEW_INTERVAL SECONDS(1)
-#define FIRST_BACKOFF SECONDS(1)
-#define LONGEST_BACKOFF SECONDS(16)
-
-enum {
-    /* A bid may look at every pod, so a backlog takes turns at trying again. */
-    LANES_WOKEN_IN_A_REVIEW = 64,
-    /* Each of these has cost a pass over the nodes. */
-    MOST_SHORTAGES = 64
-};
 
 /* Keeping track */
 
@@ -155,41 +146,12 @@ bool preemption_outranks_some(const struct engine *engine, const struct unit *un
     return outranks_some(engine, unit->priority);
 }
 
-static bool is_worth_a_bid(const struct engine *engine, const struct unit *unit)
+bool preemption_is_worth_a_bid(const struct engine *engine, const struct unit *unit)
 {
     return !unit_is_nominated(unit) &&
            (preemption_outranks_some(engine, unit) ||
             queue_could_reclaim(engine, unit_job(unit)->queue)) &&
            !preemption_refusal(engine, unit);
-}
-
-/* What earlier bidders were found to lack, since the ledger last changed. */
-struct shortages {
-    struct shortage *items;
-    size_t count;
-    size_t capacity;
-};
-
-/* Whether counting shows that the unit wouldn't fit with every pod of lower priority gone. */
-static bool is_hopeless(struct engine *engine, const struct unit *unit, struct shortages *known)
-{
-    struct outlook outlook = outlook_for_bidding(unit);
-    struct shortage found;
-    struct unit_need need;
-
-    if (engine->shards || queue_could_reclaim(engine, unit_job(unit)->queue))
-        return false;
-    for (size_t cursor = 0; unit_next_need(engine, unit, &cursor, &need);) {
-        VECTOR_EACH (shortage, known) {
-            if (shortage_stops(shortage, &need, &outlook))
-                return true;
-        }
-    }
-    spoils_refresh(engine);
-    if (!shortage_find(engine, unit, &outlook, &found))
-        return false;
-    vector_push(known, found);
-    return true;
 }
 
 /* Evicting */
@@ -262,37 +224,6 @@ static void carry_out(struct eviction_plan *plan, struct effects *out)
 
 /* Bidding */
 
-static void review_by(struct engine *engine, millis due)
-{
-    struct preemption *preemption = &engine->preemption;
-
-    if (due != NEVER && (!preemption->review_due || due < preemption->review_due))
-        preemption->review_due = due;
-}
-
-/* When the lane should next bid as things stand, or NEVER. */
-static millis next_bid(const struct engine *engine, const struct lane *lane)
-{
-    const struct bid_schedule *schedule = &lane->bid;
-    bool changed = !schedule->backoff || schedule->epoch != engine->preemption.epoch;
-    millis allowed = preemption_allowed_at(engine, lane_first(lane));
-
-    if (engine->policy->evicts_at_once)
-        return changed ? engine->now : NEVER;
-    if (!changed)
-        allowed = MAX(allowed, schedule->retry_at);
-    return MAX(allowed, schedule->failed_at + schedule->backoff);
-}
-
-static void note_failure(struct engine *engine, struct lane *lane, millis retry_at)
-{
-    millis backoff = MIN(MAX(2 * lane->bid.backoff, FIRST_BACKOFF), LONGEST_BACKOFF);
-
-    lane->bid = (struct bid_schedule){engine->preemption.epoch, engine->now, backoff, retry_at,
-                                      lane_first(lane)->priority};
-    review_by(engine, next_bid(engine, lane));
-}
-
 /* The lane of the pods that would meet the same obstacles. One owner's are taken to be alike. */
 static struct lane_key key_of_its_likes(const struct task *task)
 {
@@ -317,17 +248,6 @@ static void join_its_likes(struct engine *engine, struct unit *unit, bool even_i
         lanes_join(&engine->lanes, unit, &key);
 }
 
-static bool gives_up(struct engine *engine, struct unit *unit)
-{
-    struct shortages known = {0};
-    bool hopeless = is_hopeless(engine, unit, &known);
-
-    if (hopeless)
-        note_failure(engine, unit->lane, NEVER);
-    vector_free(&known);
-    return hopeless;
-}
-
 bool preemption_consider(struct engine *engine, struct unit *unit, size_t *evicted,
                          struct effects *out)
 {
@@ -338,14 +258,10 @@ bool preemption_consider(struct engine *engine, struct unit *unit, size_t *evict
     preemption->highest_sleeper = MAX(preemption->highest_sleeper, unit->priority);
     if (!preemption->lowest_known)
         find_lowest_priority(engine);
-    if (!is_worth_a_bid(engine, unit))
+    if (!preemption_is_worth_a_bid(engine, unit))
         return false;
     join_its_likes(engine, unit, false);
-    if (next_bid(engine, unit->lane) > engine->now) {
-        review_by(engine, next_bid(engine, unit->lane));
-        return false;
-    }
-    if (gives_up(engine, unit))
+    if (!bidder_has_its_turn(engine, unit))
         return false;
 
     bool found = eviction_plan_make(&plan, engine, unit, &preemption->quotes);
@@ -358,7 +274,7 @@ bool preemption_consider(struct engine *engine, struct unit *unit, size_t *evict
         carry_out(&plan, out);
     } else {
         join_its_likes(engine, unit, plan.bid.own_obstacles > 0);
-        note_failure(engine, unit->lane, plan.bid.retry_at);
+        bidder_note_failure(engine, unit->lane, plan.bid.retry_at);
         if (!preemption->lowest_is_exact && preemption->searches != searches_before)
             find_lowest_priority(engine);
     }
@@ -368,66 +284,13 @@ bool preemption_consider(struct engine *engine, struct unit *unit, size_t *evict
             *evicted = 1;
             return true;
         }
-        review_by(engine, next_bid(engine, unit->lane));
+        bidder_plan_review(engine, unit->lane);
     }
     holds_show_to(engine, unit);
     return found;
 }
 
 /* Reviewing */
-
-/* Most of a long backlog is at any review, so this reads nothing but the lane. */
-static bool is_backing_off(const struct engine *engine, const struct bid_schedule *schedule)
-{
-    return !engine->policy->evicts_at_once && schedule->backoff &&
-           schedule->epoch != engine->preemption.epoch &&
-           engine->now < schedule->failed_at + schedule->backoff;
-}
-
-/* True if it woke the lane. */
-static bool review_bidder(struct engine *engine, struct lane *lane, bool has_turn,
-                          struct shortages *known)
-{
-    struct preemption *preemption = &engine->preemption;
-
-    if (is_backing_off(engine, &lane->bid)) {
-        preemption->highest_sleeper = MAX(preemption->highest_sleeper, lane->bid.priority);
-        review_by(engine, lane->bid.failed_at + lane->bid.backoff);
-        return false;
-    }
-
-    const struct unit *unit = lane_first(lane);
-
-    preemption->highest_sleeper = MAX(preemption->highest_sleeper, unit->priority);
-    if (!is_worth_a_bid(engine, unit))
-        return false;
-
-    millis due = next_bid(engine, lane);
-
-    if (due > engine->now || !has_turn)
-        review_by(engine, due);
-    else if (known->count < MOST_SHORTAGES && is_hopeless(engine, unit, known))
-        note_failure(engine, lane, NEVER);
-    else
-        lane_set_state(&engine->lanes, lane, LANE_AWAKE);
-    return lane->state == LANE_AWAKE;
-}
-
-static void wake_bidders(struct engine *engine)
-{
-    struct shortages known = {0};
-
-    engine->preemption.highest_sleeper = INT32_MIN;
-    if (!engine->preemption.lowest_is_exact)
-        find_lowest_priority(engine);
-    for (enum lane_state state = LANE_SHORT_OF_ROOM; state <= LANE_OVER_QUOTA; state++) {
-        size_t turns = engine->policy->evicts_at_once ? SIZE_MAX : LANES_WOKEN_IN_A_REVIEW;
-
-        LIST_EACH (lane, &engine->lanes.by_state[state], struct lane, in_state)
-            turns -= review_bidder(engine, lane, turns > 0, &known);
-    }
-    vector_free(&known);
-}
 
 static bool anybody_could_bid(const struct engine *engine)
 {
@@ -463,9 +326,12 @@ void preemption_review(struct engine *engine)
         preemption->reviewed_epoch = preemption->epoch;
         preemption->reviewed_at = engine->now;
         preemption->review_due = 0;
-        review_by(engine, nominations_verify(engine));
-        if (anybody_could_bid(engine))
-            wake_bidders(engine);
+        bidders_review_by(engine, nominations_verify(engine));
+        if (anybody_could_bid(engine)) {
+            if (!preemption->lowest_is_exact)
+                find_lowest_priority(engine);
+            bidders_wake(engine);
+        }
     }
 
     millis due = engine->policy->evicts_at_once ? NEVER : next_review(engine);

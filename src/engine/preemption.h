@@ -1,7 +1,6 @@
 /* preemption.h - when a unit that doesn't fit bids for others' room, and what comes of it.
  *
- * A unit bids when it first fails. Almost any change could let a failed bid succeed, so its lane
- * is woken to bid again after one, at a rate that backs off. The parts are bid.h (who may be
+ * A unit bids when it first fails. The parts are bidders.h (when it bids again), bid.h (who may be
  * evicted), eviction_plan.h (who is) and nomination.h (the room, meanwhile).
  */
 #pragma once
@@ -61,5 +60,7 @@ const char *preemption_refusal(const struct engine *engine, const struct unit *u
 millis preemption_allowed_at(const struct engine *engine, const struct unit *unit);
 /* False if no pod that has room yields to the unit's priority. */
 bool preemption_outranks_some(const struct engine *engine, const struct unit *unit);
+/* A quick test: false if the unit has no need, right or ground to bid. */
+bool preemption_is_worth_a_bid(const struct engine *engine, const struct unit *unit);
 /* Says whether evicting would help a unit that doesn't fit, and why. It changes nothing. */
 const char *preemption_explain(struct engine *engine, struct unit *unit, struct arena *arena);
