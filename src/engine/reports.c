@@ -55,8 +55,11 @@ static void refresh_diagnosis(struct engine *engine, struct lane *lane)
 
 const struct diagnosis *reports_diagnosis(struct engine *engine, struct lane *lane)
 {
-    if (!lane_has_a_cause(lane) || lane->contends)
+    if (!lane_has_a_cause(lane))
         return NULL;
+    /* It may fit just now, and yet sleep on with no attempt. */
+    if (lane->contends)
+        return lane->diagnosis.cause ? &lane->diagnosis : NULL;
     if (lane->diagnosis_stale)
         refresh_diagnosis(engine, lane);
     return &lane->diagnosis;

@@ -16,7 +16,7 @@ void diagnose_unit(struct engine *engine, const struct unit *unit, struct diagno
 /* The same for one pod, with the holds shown to its unit. Returns the cause, as placer_diagnose. */
 uint64_t diagnose_request(struct engine *engine, const struct request *request,
                           struct text *message);
-/* Why a lane sleeps; NULL if it competes. */
+/* Why a lane sleeps; NULL if it is awake, or contends and was never diagnosed. */
 const struct diagnosis *reports_diagnosis(struct engine *engine, struct lane *lane);
 
 /* Appends queues' statuses, if their usage has changed and it is time to. */
