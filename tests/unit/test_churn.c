@@ -2,6 +2,7 @@
  * shortcuts which save them change no placement. */
 #include "base/random.h"
 #include "engine/state.h"
+#include "engine/supply.h"
 #include "support/gangs.h"
 
 #define NO_RESERVATION POLICY "reservation: {enabled: false}\n"
@@ -128,6 +129,17 @@ static void test_no_search_while_all_lower_pods_would_not_do(void **state)
     assert_int_equal(sim->engine->preemption.searches, 1);
 }
 
+/* A lane that can't fit stays asleep. Awake, it would stand for its queue until its turn came. */
+static void wake_all_that_fit(struct engine *engine)
+{
+    LIST_EACH (lane, &engine->lanes.by_state[LANE_SHORT_OF_ROOM], struct lane, in_state) {
+        struct shortage shortage;
+
+        if (!shortage_find(engine, lane_first(lane), &OVERLOOKING_HOLDS, &shortage))
+            lane_set_state(&engine->lanes, lane, LANE_AWAKE);
+    }
+}
+
 /* Ends pods at random, and returns where each waiting pod went. The caller frees that. */
 static struct text play_backlog(struct sim *sim, uint64_t seed, bool wakes_all)
 {
@@ -161,10 +173,8 @@ static struct text play_backlog(struct sim *sim, uint64_t seed, bool wakes_all)
         sim_delete(sim, "Pod", sim_format(sim, "r%d-%d", pod % NODES, pod / NODES));
         if (random_between(&dice, 0, 1))
             continue;
-        LIST_EACH (lane, &sim->engine->lanes.by_state[LANE_SHORT_OF_ROOM], struct lane, in_state) {
-            if (wakes_all)
-                lane_set_state(&sim->engine->lanes, lane, LANE_AWAKE);
-        }
+        if (wakes_all)
+            wake_all_that_fit(sim->engine);
         sim_step(sim);
         for (int i = 0; i < 2 * JOBS; i++)
             text_format(&story, "%s,", sim_node_of(sim, sim_format(sim, "j%d-%d", i / 2, i % 2)));
@@ -172,9 +182,9 @@ static struct text play_backlog(struct sim *sim, uint64_t seed, bool wakes_all)
     return story;
 }
 
-static void test_offers_place_as_waking_every_lane_does(void **state)
+static void test_offers_place_as_waking_all_that_fit_does(void **state)
 {
-    for (long seed = 0; seed < test_setting("SEEDS", 25); seed++) {
+    for (long seed = 0; seed < test_setting("SEEDS", 40); seed++) {
         struct text offered = play_backlog(*state, (uint64_t)seed, false);
         struct text woken = play_backlog(*state, (uint64_t)seed, true);
 
@@ -194,7 +204,7 @@ int main(void)
         SIM_TEST(test_gangs_sleep_until_a_whole_one_may_fit),
         SIM_TEST(test_a_gang_hears_of_room_on_more_nodes_than_the_news_lists),
         SIM_TEST(test_no_search_while_all_lower_pods_would_not_do),
-        SIM_TEST(test_offers_place_as_waking_every_lane_does),
+        SIM_TEST(test_offers_place_as_waking_all_that_fit_does),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
