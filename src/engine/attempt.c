@@ -160,7 +160,7 @@ static void park_over_quota(struct engine *engine, struct unit *unit,
 {
     if (unit->hold && unit->hold->kind == HOLD_RESERVATION)
         hold_drop(engine, unit->hold, "it is over its quota");
-    engine->reservation_on_offer |= unit->lane->awaits_share;
+    engine->lanes.share_on_offer |= unit->lane->awaits_share;
     unit->lane->awaits_share = false;
     lane_set_state(&engine->lanes, unit->lane, state);
     quota_await(unit->lane, overdraft);

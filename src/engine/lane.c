@@ -96,6 +96,7 @@ static void stop_awaiting_room(struct lanes *lanes, struct lane *lane)
 
 static void destroy_lane(struct lanes *lanes, struct lane *lane)
 {
+    lanes->share_on_offer |= lane->awaits_share;
     stop_awaiting_room(lanes, lane);
     map_remove_bytes(&lanes->by_key, &lane->key, sizeof(lane->key));
     list_remove(&lanes->by_state[lane->state], &lane->in_state);
@@ -176,6 +177,10 @@ void lane_set_state(struct lanes *lanes, struct lane *lane, enum lane_state stat
     if (state == LANE_SHORT_OF_ROOM)
         list_append(&lanes->unwatched, &lane->in_watch);
     lane->state = state;
+    if (state == LANE_BARRED && lane->awaits_share) {
+        lane->awaits_share = false;
+        lanes->share_on_offer = true;
+    }
     heap_remove(&lanes->awaiting_share, &lane->for_share);
     list_for_share(lanes, lane);
     list_append(&lanes->by_state[state], &lane->in_state);

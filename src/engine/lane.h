@@ -112,6 +112,7 @@ struct lanes {
     struct list to_report;      /* sleeping lanes with a stale diagnosis or untold units */
     struct list awaiting_news;  /* sleeping lanes that can't reserve unless something changes */
     struct heap awaiting_share; /* sleeping lanes, by their first units: see reservation.h */
+    bool share_on_offer;        /* some may have come free, or been declined */
     struct list contenders;
     struct lines lines;
     struct list famines;

@@ -158,9 +158,9 @@ void reservations_offer(struct engine *engine)
 {
     struct heap_entry *first = heap_top(&engine->lanes.awaiting_share);
 
-    if (engine->reservation_on_offer && first)
+    if (engine->lanes.share_on_offer && first)
         lane_set_state(&engine->lanes, CONTAINER_OF(first, struct lane, for_share), LANE_AWAKE);
-    engine->reservation_on_offer = false;
+    engine->lanes.share_on_offer = false;
 }
 
 void reservations_note_news(struct engine *engine)
@@ -255,7 +255,7 @@ bool reservation_consider(struct engine *engine, struct unit *unit)
             try_to_reserve(engine, unit, ahead);
     }
     /* What this unit left of the share goes to the next in line. */
-    engine->reservation_on_offer |= was_offered && !lane->awaits_share;
+    engine->lanes.share_on_offer |= was_offered && !lane->awaits_share;
     return unit->hold != NULL;
 }
 

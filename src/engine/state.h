@@ -62,9 +62,8 @@ struct engine {
     struct bindings bindings;
     struct holds holds;
     struct roll hold_roll;
-    struct map replacements;   /* the first hold of each chain, by key */
-    bool sure_starts_known;    /* see reservation.h */
-    bool reservation_on_offer; /* a share of the cluster may have come free */
+    struct map replacements; /* the first hold of each chain, by key */
+    bool sure_starts_known;  /* see reservation.h */
     struct preemption preemption;
     struct effects incidents;
     struct chronicler chronicler;

@@ -119,7 +119,7 @@ void hold_drop(struct engine *engine, struct unit_hold *hold, const char *why)
         news_of_room(&engine->news, seat->node);
     if (hold->kind == HOLD_RESERVATION) {
         incidents_of_reservation(engine, hold, INCIDENT_UNRESERVED, why);
-        engine->reservation_on_offer = true;
+        engine->lanes.share_on_offer = true;
     } else if (hold->kind == HOLD_EVICTION) {
         nomination_note_lost_hold(engine, hold);
     } else if (hold->kind == HOLD_REPLACEMENT) {

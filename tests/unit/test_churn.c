@@ -77,6 +77,22 @@ static void test_reserved_room_wakes_nobody_behind_it(void **state)
     assert_string_equal(sim_node_of(sim, "w0"), "n0");
 }
 
+static void test_a_share_that_is_not_needed_goes_to_the_next(void **state)
+{
+    struct sim *sim = *state;
+
+    fill_cluster(sim, 2, 0);
+    sim_pod(sim, "first", "cpu: 2");
+    sim_pod(sim, "second", "cpu: 1, memory: 1Gi");
+    sim_pod(sim, "third", "cpu: 4");
+    sim_advance(sim, SECONDS(60));
+    assert_null(strstr(text_string(&sim->incidents), "for default/third"));
+    for (int pod = 0; pod < 3; pod++)
+        sim_delete(sim, "Pod", sim_format(sim, "r0-%d", pod));
+    assert_int_equal(sim_step(sim), 2);
+    assert_contains(text_string(&sim->incidents), "for default/third");
+}
+
 static void test_gangs_sleep_until_a_whole_one_may_fit(void **state)
 {
     struct sim *sim = *state;
@@ -201,6 +217,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SIM_TEST(test_room_for_one_costs_one_attempt),
         SIM_TEST(test_reserved_room_wakes_nobody_behind_it),
+        SIM_TEST(test_a_share_that_is_not_needed_goes_to_the_next),
         SIM_TEST(test_gangs_sleep_until_a_whole_one_may_fit),
         SIM_TEST(test_a_gang_hears_of_room_on_more_nodes_than_the_news_lists),
         SIM_TEST(test_no_search_while_all_lower_pods_would_not_do),
