@@ -42,7 +42,7 @@ static void show_holds(struct bid *bid)
     struct viewer viewer = {unit_standing(unit), unit->hold ? &unit->hold->hold : NULL, NEVER,
                             .heeds_all_firm = bid->reclaims};
 
-    viewer.standing.firm = true;
+    viewer.standing.firm |= unit_is_nominated(unit);
     holds_show(&bid->engine->holds, &viewer);
     if (!bid->reclaims)
         nominations_give_way(bid->engine, unit);

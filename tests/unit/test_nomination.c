@@ -242,6 +242,29 @@ static void test_a_claimant_does_not_stray_into_reserved_room(void **state)
     assert_string_equal(sim_node_of(sim, "claimant"), "n1");
 }
 
+static void test_a_claimant_leaves_an_older_peer_its_reservation(void **state)
+{
+    static const char *const residents[] = {"priority: 5, nodeName: n0",
+                                            "priority: 0, nodeName: n0"};
+    struct sim *sim = *state;
+
+    for (size_t i = 0; i < ARRAY_LEN(residents); i++) {
+        sim_reset(sim);
+        sim_node(sim, "n0", "cpu: 4");
+        sim_node(sim, "tiny", "cpu: 500m");
+        sim_pod(sim, "low", "cpu: 500m", .spec = "priority: 0, nodeName: tiny");
+        sim_pod(sim, "peer", "cpu: 1", .spec = "priority: 5, nodeName: n0");
+        sim_pod(sim, "resident", "cpu: 1", .spec = residents[i]);
+        sim_pod(sim, "big", "cpu: 4", .spec = "priority: 5");
+        sim_advance(sim, SECONDS(5));
+        assert_contains(text_string(&sim->incidents), "Reserved room on n0 for default/big");
+
+        sim_pod(sim, "later", i ? "cpu: 3" : "cpu: 1", .spec = "priority: 5");
+        assert_int_equal(sim_advance(sim, SECONDS(60)), 0);
+        assert_int_equal(sim->evictions, 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -258,6 +281,7 @@ int main(void)
         SIM_TEST(test_a_bystander_keeps_its_room_when_a_neighbour_loses_its_own),
         SIM_TEST(test_a_later_reservation_does_not_take_the_room),
         SIM_TEST(test_a_claimant_does_not_stray_into_reserved_room),
+        SIM_TEST(test_a_claimant_leaves_an_older_peer_its_reservation),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
