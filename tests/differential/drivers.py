@@ -69,8 +69,9 @@ class Store:
         if pod["spec"].get("volumes"):
             wait_until(lambda: self._claims_are_spoken_for(pod), f"the claims of {id_of(pod)}")
 
-    def undo(self, pod: Object, claim: Claim) -> None:
-        """Takes the claimant away, and brings its victims back as they were."""
+    def undo(self, pod: Object, claim: Claim) -> list[Object]:
+        """Takes the claimant away, and brings its victims back as they were. Returns those."""
+        restored = []
         for name in [id_of(pod), *claim.victims]:
             self._cluster.delete_pod(name)
         for item in self._scenario.objects:
@@ -78,6 +79,8 @@ class Store:
                 self._api.create(item)
                 status = self._scenario.statuses[id_of(item)]
                 self._cluster.patch_pod(id_of(item), {"status": status}, "status")
+                restored.append(item)
+        return restored
 
     def _claims_are_spoken_for(self, pod: Object) -> bool:
         """No controller completes a binding, so such a pod keeps its room but is never bound."""
@@ -108,7 +111,7 @@ class KubeScheduler:
     def __init__(self, plane: ControlPlane, config: Object) -> None:
         # Level 10 for the one file that logs scores: everywhere, it would dump every request too.
         self._process = plane.start_kube_scheduler(
-            "--vmodule=schedule_one=10,binder=4,preemption=2",
+            "--vmodule=schedule_one=10,binder=4,preemption=2,eventhandlers=4",
             config={**config, "percentageOfNodesToScore": 100},
         )
         self._log = self._process.log_path.open(errors="replace")
@@ -152,6 +155,13 @@ class KubeScheduler:
                 answer.message = fields["err"]
                 break
         return answer
+
+    def await_return(self, pod: Object) -> None:
+        """Running and waiting pods reach it through separate queues, so a claimant could overtake
+        the status of a pod that was put back, which would then seem the youngest."""
+        messages = (message for message, _ in self._entries(pod))
+        for awaited in ("Add event for scheduled pod", "Update event for scheduled pod"):
+            next(message for message in messages if message == awaited)
 
     def claim(self, pod: Object) -> Claim:
         """Returns once the victims are terminating. No kubelet ends them, so the pod waits."""

@@ -60,6 +60,7 @@ def play_claims(
                         f"  berth: {actual}\n  {command}"
                     )
                     return
-                store.undo(pod, expected)
+                for victim in store.undo(pod, expected):
+                    scheduler.await_return(victim)
     finally:
         cluster.clear()
