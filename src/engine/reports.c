@@ -33,6 +33,15 @@ static void announce(struct engine *engine, struct lane *lane)
         lane_tell_again(CONTAINER_OF(entry, struct unit, in_lane));
 }
 
+static void note_rechecked(struct lanes *lanes, struct lane *lane)
+{
+    if (!list_holds(&lanes->passed_over, &lane->passed_over))
+        return;
+    lane->room_news_seen = lanes->room_news;
+    list_remove(&lanes->passed_over, &lane->passed_over);
+    list_append(&lanes->passed_over, &lane->passed_over);
+}
+
 static void refresh_diagnosis(struct engine *engine, struct lane *lane)
 {
     uint64_t last_cause = lane->diagnosis.cause;
@@ -45,6 +54,7 @@ static void refresh_diagnosis(struct engine *engine, struct lane *lane)
     }
     diagnose_unit(engine, lane_first(lane), &lane->diagnosis);
     lane->diagnosed_at = engine->now;
+    note_rechecked(&engine->lanes, lane);
     if (lane_first(lane)->of_gang && lane->diagnosis.cause != last_cause)
         gang_update_status(engine, unit_gang(lane_first(lane)));
     if (last_cause && lane->diagnosis.cause != last_cause)
@@ -132,9 +142,7 @@ static void recheck_passed_over(struct engine *engine)
             return;
         }
         *until += RECHECK_INTERVAL;
-        lane->room_news_seen = lanes->room_news;
-        list_remove(&lanes->passed_over, &lane->passed_over);
-        list_append(&lanes->passed_over, &lane->passed_over);
+        note_rechecked(lanes, lane);
         lane_doubt_diagnosis(lanes, lane);
     }
     timer_cancel(&engine->timers, &lanes->recheck);

@@ -53,6 +53,20 @@ static void test_room_for_one_costs_one_attempt(void **state)
     assert_string_equal(sim_node_of(sim, "w0"), "n1");
 }
 
+static void test_lanes_that_a_new_node_had_diagnosed_are_not_rechecked(void **state)
+{
+    struct sim *sim = *state;
+
+    sim_configure(sim, POLICY "reservation: {enabled: false}");
+    sim_node(sim, "n0", "cpu: 1");
+    for (int size = 2; size < 200; size++)
+        sim_pod(sim, sim_format(sim, "p%d", size), sim_format(sim, "cpu: %d", size));
+    sim_advance(sim, SECONDS(10));
+    sim_node(sim, "n1", "cpu: 100m");
+    sim_advance(sim, SECONDS(60));
+    assert_int_equal(engine_next_wake(sim->engine), NEVER);
+}
+
 static void test_reserved_room_wakes_nobody_behind_it(void **state)
 {
     struct sim *sim = *state;
@@ -216,6 +230,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SIM_TEST(test_room_for_one_costs_one_attempt),
+        SIM_TEST(test_lanes_that_a_new_node_had_diagnosed_are_not_rechecked),
         SIM_TEST(test_reserved_room_wakes_nobody_behind_it),
         SIM_TEST(test_a_share_that_is_not_needed_goes_to_the_next),
         SIM_TEST(test_gangs_sleep_until_a_whole_one_may_fit),
