@@ -50,14 +50,8 @@ static void append_holder(struct text *message, const struct unit_hold *hold)
 
 static bool would_fit_but_for_holds(struct engine *engine, const struct request *request, int node)
 {
-    struct cluster *cluster = &engine->world.cluster;
-
-    cluster_overlook_holds(cluster, node, true);
-
-    bool fits = placer_node_takes(&engine->placer, request->pod->shape, request->pipeline, node);
-
-    cluster_overlook_holds(cluster, node, false);
-    return fits && (!request->within || bitmap_test(request->within, node)) &&
+    return node_takes_but_for_holds(engine, request->pod->shape, request->pipeline, node) &&
+           (!request->within || bitmap_test(request->within, node)) &&
            !placer_node_takes(&engine->placer, request->pod->shape, request->pipeline, node);
 }
 

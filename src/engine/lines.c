@@ -197,15 +197,8 @@ static int64_t most_free(const struct engine *engine, atom resource)
 
 static bool passes_filters(struct engine *engine, const struct task *task, int node)
 {
-    struct cluster *cluster = &engine->world.cluster;
-
-    cluster_overlook_holds(cluster, node, true);
-
-    bool passes = placer_node_takes(&engine->placer, task->pod->shape,
-                                    pipeline_anywhere(task->pipeline), node);
-
-    cluster_overlook_holds(cluster, node, false);
-    return passes;
+    return node_takes_but_for_holds(engine, task->pod->shape, pipeline_anywhere(task->pipeline),
+                                    node);
 }
 
 static bool could_use_an_opening(struct engine *engine, const struct place *place)

@@ -37,7 +37,7 @@ struct outlook outlook_for_placing(const struct engine *engine, const struct uni
 
 struct outlook outlook_for_bidding(const struct unit *unit)
 {
-    /* It is as if firm, and so is bound by every firm hold of its priority, and no other. */
+    /* Of its own priority only the firm holds are counted, since any bid is bound by those. */
     struct standing standing = {unit->priority, true, NEVER, UINT64_MAX};
 
     if (own_hold_is_ahead(unit, &standing))

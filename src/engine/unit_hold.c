@@ -271,3 +271,14 @@ void holds_show_to_nominee(struct engine *engine, const struct unit *unit)
 {
     show(engine, unit, true);
 }
+
+bool node_takes_but_for_holds(struct engine *engine, const struct shape *shape,
+                              const struct pipeline *pipeline, int node)
+{
+    cluster_overlook_holds(&engine->world.cluster, node, true);
+
+    bool takes = placer_node_takes(&engine->placer, shape, pipeline, node);
+
+    cluster_overlook_holds(&engine->world.cluster, node, false);
+    return takes;
+}

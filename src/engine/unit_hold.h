@@ -66,6 +66,9 @@ void hold_give_seat(struct engine *engine, struct unit_hold *hold, const struct 
 void holds_show_to(struct engine *engine, const struct unit *unit);
 /* For its own seats only. Pods have died for those, so no later reservation takes them. */
 void holds_show_to_nominee(struct engine *engine, const struct unit *unit);
+/* As placer_node_takes, with nothing held on the node. The present view is kept. */
+bool node_takes_but_for_holds(struct engine *engine, const struct shape *shape,
+                              const struct pipeline *pipeline, int node);
 
 /* Whether the unit holds seats for the very crew that it waits with. */
 static inline bool unit_holds_for_its_crew(const struct unit *unit)
